@@ -1,0 +1,92 @@
+// Memory that jobs read and write: buffers on the device, and host arrays that reach it by DMA.
+#pragma once
+
+#include <cstddef>
+#include <lull/signature.hpp>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace lull {
+
+namespace detail {
+class Allocation;
+struct Access;
+}  // namespace detail
+
+// A buffer, a host array or a slice of one, with its element type known only at run time.
+// Copies and slices share the memory, which is freed when the last of them is gone and its jobs have ended.
+class LULL_API Memory {
+ public:
+  Memory() = default;
+
+  Type element() const { return element_; }
+  std::size_t size() const { return size_; }
+  std::size_t size_bytes() const { return size_ * element_.size; }
+
+  // The address of a host array; null for a buffer.
+  std::byte* host_address() const { return host_address_; }
+
+  // `count` elements, starting at `first`.
+  Memory slice(std::size_t first, std::size_t count) const;
+
+  // Both copy exactly `size_bytes()`, after the jobs that use this memory, and wait for the copy.
+  void write_bytes(std::span<const std::byte> from) const;
+  void read_bytes(std::span<std::byte> to) const;
+
+  // Waits for every job submitted so far that uses this memory.
+  void wait() const;
+
+ private:
+  friend struct detail::Access;
+
+  std::shared_ptr<detail::Allocation> allocation_;
+  std::byte* host_address_ = nullptr;
+  std::size_t offset_bytes_ = 0;
+  std::size_t size_ = 0;
+  Type element_;
+};
+
+// Device memory. It belongs to the back end and device of the first kernel that uses it.
+template <class T>
+class Buffer : public Memory {
+ public:
+  Buffer() = default;
+
+  Buffer slice(std::size_t first, std::size_t count) const { return Buffer(Memory::slice(first, count)); }
+
+  void write(std::span<const T> from) const { write_bytes(std::as_bytes(from)); }
+  void read(std::span<T> to) const { read_bytes(std::as_writable_bytes(to)); }
+  std::vector<T> to_vector() const {
+    std::vector<T> values(size());
+    read(values);
+    return values;
+  }
+
+ private:
+  friend class Client;
+  explicit Buffer(Memory memory) : Memory(std::move(memory)) {}
+};
+
+// Pinned host memory that the worker shares. Leave its elements alone while a job that uses them is
+// unfinished.
+template <class T>
+class HostArray : public Memory {
+ public:
+  HostArray() = default;
+
+  HostArray slice(std::size_t first, std::size_t count) const {
+    return HostArray(Memory::slice(first, count));
+  }
+
+  T* data() const { return reinterpret_cast<T*>(host_address()); }
+  T* begin() const { return data(); }
+  T* end() const { return data() + size(); }
+  T& operator[](std::size_t index) const { return data()[index]; }
+
+ private:
+  friend class Client;
+  explicit HostArray(Memory memory) : Memory(std::move(memory)) {}
+};
+
+}  // namespace lull

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cstdint>
+#include <lull/program.hpp>
+#include <memory>
+#include <optional>
+#include <span>
+
+namespace lull {
+
+namespace detail {
+class Core;
+class Lane;
+class QueueState;
+
+// Where a job's records lie in a queue's ring, by sequence number.
+struct Ticket {
+  Lane* lane = nullptr;
+  std::uint64_t first = 0;
+  std::uint64_t main = 0;  // the kernel or copy itself, between its transfers
+  std::uint64_t last = 0;
+};
+}  // namespace detail
+
+struct QueueOptions {
+  // Declares the queue's jobs independent of each other, so that they may run in any order or at once.
+  bool unordered = false;
+  // Measures each job on the device, for `JobTimes::running`. Costs some microseconds and a wake-up a job.
+  bool timed = false;
+  // By default, the client's.
+  std::optional<Wait> wait;
+};
+
+struct JobTimes {
+  using Duration = std::chrono::nanoseconds;
+
+  Duration total;                   // from `submit` until this handle's wait first saw the end
+  std::optional<Duration> queued;   // from `submit` until the launch; kept for a queue's last 1,000 or so
+  std::optional<Duration> running;  // the kernel or copy alone; kept likewise, by timed queues
+};
+
+// Dropping a handle does not affect its job.
+class LULL_API Job {
+ public:
+  Job() = default;  // has ended already
+
+  // Sleeps until the job ends, and throws if it failed. Signals do not cut the wait short.
+  void wait();
+  // The same, but gives up and returns false after `timeout`.
+  bool wait_for(std::chrono::nanoseconds timeout);
+  // Whether `wait` would return, or throw, at once.
+  bool done() const;
+  // Waits first.
+  JobTimes times();
+
+ private:
+  friend struct detail::Access;
+
+  std::shared_ptr<detail::Core> core_;
+  detail::Ticket ticket_;
+  std::chrono::steady_clock::time_point submitted_;
+  std::chrono::steady_clock::time_point seen_done_;
+};
+
+// Runs jobs in the order of their submission. Jobs of different queues run side by side, except that a job
+// waits for earlier ones that write the memory it uses, or that read the memory it writes.
+class LULL_API Queue {
+ public:
+  // Returns at once unless the queue is full, and then sleeps until there is room. Arrays must be buffers or
+  // host arrays. A host array goes to the device before the kernel, and back unless its parameter is const.
+  template <class... Arguments>
+  Job submit(const Kernel& kernel, const Shape& shape, const Arguments&... arguments) const {
+    return *enqueue(kernel, shape, std::array<Argument, sizeof...(Arguments)>{Argument(arguments)...}, true);
+  }
+
+  // Returns nothing if the queue is full. It never waits for room, but the first use of a queue or of new
+  // memory takes an exchange with the worker, as it does in `submit`.
+  template <class... Arguments>
+  std::optional<Job> try_submit(const Kernel& kernel, const Shape& shape,
+                                const Arguments&... arguments) const {
+    return enqueue(kernel, shape, std::array<Argument, sizeof...(Arguments)>{Argument(arguments)...}, false);
+  }
+
+  // Both of the above, for arguments that are known only at run time.
+  std::optional<Job> enqueue(const Kernel& kernel, const Shape& shape, std::span<const Argument> arguments,
+                             bool wait_for_room = true) const;
+
+  // Between any two buffers or host arrays of one type and size that do not overlap.
+  Job copy(const Memory& from, const Memory& to) const;
+
+  // Jobs submitted here from now on start after `job` has ended.
+  void after(const Job& job) const;
+
+  // Waits for all jobs submitted so far.
+  void wait() const;
+
+ private:
+  friend struct detail::Access;
+  Queue() = default;
+
+  std::shared_ptr<detail::QueueState> state_;
+};
+
+}  // namespace lull

@@ -1,0 +1,61 @@
+// What the daemon says about itself.
+#pragma once
+
+#include <cstdint>
+#include <lull/error.hpp>
+#include <string>
+#include <vector>
+
+namespace lull {
+
+struct DeviceInfo {
+  std::string id;  // "cuda:0" or "opencl:1"
+  std::string name;
+  std::string driver;
+  std::string uuid;  // the same for one card under both back ends; empty if the driver has none
+  bool is_gpu = false;
+  std::uint64_t memory_bytes = 0;
+  std::uint32_t compute_units = 0;
+};
+
+struct Devices {
+  std::vector<DeviceInfo> found;
+  std::vector<std::string> problems;  // why a back end offers nothing
+};
+
+struct JobCounts {
+  std::uint64_t jobs_completed = 0;  // kernels; transfers are not counted
+  std::uint64_t jobs_failed = 0;
+  std::uint64_t launches = 0;
+};
+
+struct Status {
+  struct Worker {
+    int pid = 0;
+    std::string device;
+    std::string group;
+    std::uint32_t clients = 0;  // none while it is kept warm
+    JobCounts counts;
+  };
+  struct Client {
+    std::uint64_t id = 0;
+    int pid = 0;
+    std::string name;    // as the client gave it: escape it before printing
+    int worker_pid = 0;  // 0 until it uses a device
+  };
+
+  int pid = 0;
+  std::string version;
+  std::string socket;
+  Devices devices;
+  std::vector<Worker> workers;
+  std::vector<Client> clients;
+  JobCounts totals;
+  std::uint64_t worker_restarts = 0;  // workers that were lost while they served a client
+};
+
+// Neither starts a daemon: both throw `no_daemon` if none runs. `stop_daemon` returns when it is gone.
+LULL_API Status daemon_status();
+LULL_API void stop_daemon();
+
+}  // namespace lull

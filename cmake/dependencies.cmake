@@ -1,0 +1,27 @@
+find_package(Threads REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG)
+find_package(Protobuf REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+# Drivers are loaded at run time, so the build takes only their headers.
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+add_library(opencl_headers INTERFACE)
+target_include_directories(opencl_headers SYSTEM INTERFACE ${OPENCL_INCLUDE_DIR})
+target_compile_definitions(opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=120)
+
+if(LULL_CUDA)
+  find_path(CUDA_INCLUDE_DIR nvrtc.h HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)
+endif()
+if(LULL_CUDA AND CUDA_INCLUDE_DIR)
+  set(LULL_HAS_CUDA 1)
+  add_library(cuda_headers INTERFACE)
+  target_include_directories(cuda_headers SYSTEM INTERFACE ${CUDA_INCLUDE_DIR})
+else()
+  set(LULL_HAS_CUDA 0)
+  message(NOTICE "lull: building without the CUDA toolkit. Left out: .cu, .ptx and .cubin programs and the "
+                 "CUDA benchmarks. OpenCL programs run, on NVIDIA cards too. Set CUDA_HOME to add CUDA.")
+endif()

@@ -1,0 +1,17 @@
+include(${PROJECT_SOURCE_DIR}/cmake/messages.cmake)
+
+add_library(lull_proto STATIC
+  files.cpp
+  launch_limits.cpp
+  limits.cpp
+  messages.cpp
+  source.cpp
+  text.cpp)
+lull_add_messages(lull_proto lull.proto)
+target_include_directories(lull_proto PUBLIC include ${PROJECT_SOURCE_DIR})
+target_include_directories(lull_proto SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
+target_compile_definitions(lull_proto PUBLIC LULL_VERSION="${PROJECT_VERSION}" LULL_HAS_CUDA=${LULL_HAS_CUDA})
+target_link_libraries(lull_proto PUBLIC fmt::fmt protobuf::libprotobuf-lite Threads::Threads PRIVATE Boost::headers)
+
+install(DIRECTORY include/lull TYPE INCLUDE)
+install(FILES lull.proto DESTINATION ${CMAKE_INSTALL_DATADIR}/lull)

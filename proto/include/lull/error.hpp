@@ -1,0 +1,33 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#define LULL_API __attribute__((visibility("default")))
+
+namespace lull {
+
+// The values are those of `Failure.Code` in lull.proto.
+enum class ErrorCode {
+  internal = 0,          // a fault in lull or in a driver
+  invalid_argument = 1,  // a wrong argument, option, launch shape or file
+  compile_failed = 2,
+  out_of_memory = 3,
+  no_device = 4,
+  no_daemon = 5,
+  device_lost = 6,  // a kernel crashed, or the worker or the daemon ended
+  protocol = 7,     // a malformed frame or ring record, or another protocol version
+};
+
+// Everything that lull throws. `what()` names the cause, and the way out where there is one.
+class LULL_API Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  ErrorCode code() const { return code_; }
+
+ private:
+  ErrorCode code_;
+};
+
+}  // namespace lull
