@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "daemon/device/shared_library.hpp"
+#include "proto/shared_library.hpp"
 
 namespace lull::daemon::opencl {
 

@@ -6,7 +6,7 @@
 
 #include "proto/fail.hpp"
 
-namespace lull::daemon {
+namespace lull {
 
 // A driver that is loaded at run time. It stays loaded, since drivers do not survive being unloaded.
 class SharedLibrary {
@@ -27,7 +27,7 @@ class SharedLibrary {
   void* handle_;
 };
 
-}  // namespace lull::daemon
+}  // namespace lull
 
 // Declares a member of a driver's table, with the type and the versioned symbol that its header gives the
 // name. The table has a `SharedLibrary library` before it.
