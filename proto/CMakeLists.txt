@@ -1,12 +1,25 @@
 include(${PROJECT_SOURCE_DIR}/cmake/messages.cmake)
 
 add_library(lull_proto STATIC
+  conversion.cpp
+  environment.cpp
   files.cpp
+  framing.cpp
   launch_limits.cpp
+  launch_record.cpp
   limits.cpp
   messages.cpp
+  options.cpp
+  predictor.cpp
+  rendezvous.cpp
+  ring_reader.cpp
+  ring_writer.cpp
+  shared_memory.cpp
+  sleep.cpp
   source.cpp
-  text.cpp)
+  spawn.cpp
+  text.cpp
+  vigil.cpp)
 lull_add_messages(lull_proto lull.proto)
 target_include_directories(lull_proto PUBLIC include ${PROJECT_SOURCE_DIR})
 target_include_directories(lull_proto SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)

@@ -1,0 +1,23 @@
+// Where clients and their daemon find each other.
+#pragma once
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <filesystem>
+#include <optional>
+
+namespace lull {
+
+// LULL_SOCKET, unless it is unset or empty.
+std::optional<std::filesystem::path> named_socket();
+
+// The socket of this user's own daemon, in a folder that nobody else may enter. Makes the folder.
+std::filesystem::path default_socket();
+
+// Throws if the path is too long for a socket.
+sockaddr_un socket_address(const std::filesystem::path& path);
+
+ucred peer_of(int socket);
+
+}  // namespace lull

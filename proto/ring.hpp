@@ -1,0 +1,78 @@
+// The shared memory between a client and its worker.
+//
+// Each queue has one memfd: a RingHeader, a table of timings, and the ring of records. A record that starts
+// near the end of the ring runs on into spare bytes behind it, so every record is in one piece. The worker
+// trusts nothing here: it copies a record out once, and then checks and uses the copy.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "proto/records.hpp"
+#include "proto/sleep.hpp"
+
+namespace lull {
+
+inline constexpr std::size_t ring_capacity = 2 << 20;
+inline constexpr std::uint64_t no_wish = UINT64_MAX;
+
+// One page for each worker, shared by all its clients. Only the worker clears `asleep`, so a client that
+// stops halfway through ringing keeps nobody else from being heard.
+struct Doorbell {
+  alignas(128) std::atomic<std::uint32_t> rings;
+  alignas(128) std::atomic<std::uint32_t> asleep;
+
+  void ring() {
+    if (asleep) futex_bump(rings);
+  }
+};
+
+// Each line has one writer, except for the wishes.
+struct RingHeader {
+  // The client's. Positions count bytes and never wrap.
+  alignas(128) std::atomic<std::uint64_t> written;
+
+  // The worker's.
+  alignas(128) std::atomic<std::uint64_t> consumed;
+  std::atomic<std::uint64_t> started;  // no record with a higher number has reached the device
+  alignas(128) std::atomic<std::uint32_t> needs_no_doorbell;  // it will come back for new records by itself
+  std::atomic<std::uint32_t> refusals;  // `Refused` messages, counted before their records finish
+
+  // The device's, or the worker's if the device cannot write it. All records up to this number have finished.
+  alignas(128) std::atomic<std::uint64_t> finished;
+
+  // Wishes. The client lowers them and rings; the worker resets them to `no_wish` when `finished` gets there.
+  alignas(128) std::atomic<std::uint64_t> wake_at;  // then it bumps `wakeups`
+  std::atomic<std::uint64_t> notify_at;             // then it sends `progress`
+  std::atomic<std::uint32_t> wakeups;
+
+  void wake_if_wished() {
+    if (wake_at > finished) return;
+    wake_at = no_wish;
+    futex_bump(wakeups);
+  }
+};
+
+// Valid while `sequence` is the same before and after reading the rest.
+struct RecordTiming {
+  std::atomic<std::uint64_t> sequence;
+  std::atomic<std::int64_t> launched;  // on lull's Clock
+  std::atomic<std::int64_t> running;   // nanoseconds; negative if not measured
+};
+
+struct RingLayout {
+  alignas(4096) RingHeader header;  // the only page that is pinned
+  alignas(4096) std::array<RecordTiming, 1024> timings;
+  std::array<std::byte, ring_capacity + max_record_bytes> records;
+
+  RecordTiming& timing(std::uint64_t sequence) { return timings[sequence % timings.size()]; }
+  std::byte* at(std::uint64_t position) { return &records[position % ring_capacity]; }
+};
+
+static_assert(std::atomic<std::uint64_t>::is_always_lock_free);
+static_assert(offsetof(RingHeader, consumed) == 128 && offsetof(RingHeader, finished) == 384);
+static_assert(offsetof(RingHeader, wake_at) == 512 && offsetof(RingLayout, records) == 28672);
+
+}  // namespace lull

@@ -1,0 +1,30 @@
+#include "proto/ring_writer.hpp"
+
+namespace lull {
+namespace {
+
+// Returns whether that changed it.
+bool lower(std::atomic<std::uint64_t>& wish, std::uint64_t sequence) {
+  for (std::uint64_t current = wish; current > sequence;)
+    if (wish.compare_exchange_weak(current, sequence)) return true;
+  return false;
+}
+
+}  // namespace
+
+RingWriter::RingWriter(Doorbell& doorbell)
+    : doorbell_(doorbell), memory_(SharedMemory::create("lull-ring", sizeof(RingLayout))) {
+  header().wake_at = no_wish;
+  header().notify_at = no_wish;
+}
+
+void RingWriter::block(std::uint64_t sequence, std::uint32_t wakeups_seen, TimePoint deadline) const {
+  if (lower(header().wake_at, sequence)) doorbell_.ring();
+  if (header().finished < sequence) futex_wait(header().wakeups, wakeups_seen, deadline);
+}
+
+void RingWriter::ask_for_progress(std::uint64_t sequence) const {
+  if (lower(header().notify_at, sequence)) doorbell_.ring();
+}
+
+}  // namespace lull
