@@ -27,6 +27,8 @@ FUNCTION size_t get_global_size(int axis) { return get_num_groups(axis) * get_lo
 
 #define block_barrier() __syncthreads()
 #define atomic_add atomicAdd
+FUNCTION void atomic_add_float(float* total, float amount) { atomicAdd(total, amount); }
+FUNCTION void atomic_add_ulong(ulong* total, uint amount) { atomicAdd((unsigned long long*)total, amount); }
 
 #else
 
@@ -37,6 +39,22 @@ FUNCTION size_t get_global_size(int axis) { return get_num_groups(axis) * get_lo
 #define SHARED_POINTER __local
 
 #define block_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+// OpenCL 1.2 promises atomics on 32-bit integers only, so these two are built from those.
+FUNCTION void atomic_add_float(GLOBAL float* total, float amount) {
+  volatile GLOBAL uint* bits = (volatile GLOBAL uint*)total;
+  uint expected, seen = *bits;
+  do {
+    expected = seen;
+    seen = atomic_cmpxchg(bits, expected, as_uint(as_float(expected) + amount));
+  } while (seen != expected);
+}
+
+// The carry lands after the low half, so read the total only when the kernel has ended.
+FUNCTION void atomic_add_ulong(GLOBAL ulong* total, uint amount) {
+  volatile GLOBAL uint* halves = (volatile GLOBAL uint*)total;
+  if (atomic_add(&halves[0], amount) > UINT_MAX - amount) atomic_inc(&halves[1]);
+}
 
 #endif
 #endif
