@@ -21,7 +21,6 @@ KERNEL void nbody(GLOBAL const float4* bodies, GLOBAL float4* velocities, GLOBAL
     for (int i = get_local_id(0); i < count; i += get_local_size(0)) tile[i] = bodies[first + i];
     block_barrier();
 
-#pragma unroll 8
     for (int i = 0; i < count; ++i) {
       const float4 other = tile[i];
       const float dx = other.x - body.x, dy = other.y - body.y, dz = other.z - body.z;
