@@ -2,12 +2,13 @@
 
 #include <lull/signature.hpp>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "proto/source.hpp"
 
 namespace lull::daemon {
+
+struct Snapshot;
 
 // A compiled program, ready for `Device::load`.
 struct Binary {
@@ -26,9 +27,8 @@ class Compiler {
   // Changes whenever a source could compile to another binary: the compiler, its version and the chip.
   virtual std::string identity(Language language) const = 0;
 
-  // Throws `compile_failed` with the user's file and line. `fingerprint` covers the source and its headers,
-  // for drivers whose own cache would overlook a changed header.
-  virtual Binary compile(const Source& source, std::string_view fingerprint) const = 0;
+  // Throws `compile_failed` with the user's file and line, or `invalid_argument` for a bad option.
+  virtual Binary compile(const Snapshot& source) const = 0;
 };
 
 }  // namespace lull::daemon

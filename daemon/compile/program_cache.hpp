@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <memory>
 
@@ -7,12 +8,18 @@
 
 namespace lull::daemon {
 
+// Past either, the programs that were used longest ago are dropped.
+struct CacheLimits {
+  std::size_t memory_bytes = std::size_t(64) << 20;
+  std::size_t disk_bytes = std::size_t(256) << 20;
+};
+
 // Compiles a source only when it, its options, a header that it reaches or the compiler has changed.
 // Any thread may call it, and several processes may share the folder.
 class ProgramCache {
  public:
   // `compiler` must outlive the cache. If `folder` is empty or cannot be written, only memory is used.
-  ProgramCache(const Compiler& compiler, std::filesystem::path folder);
+  ProgramCache(const Compiler& compiler, std::filesystem::path folder, CacheLimits limits = {});
   ~ProgramCache();
 
   // Throws what the compiler throws. Failures are not kept.

@@ -7,7 +7,7 @@
 
 namespace lull::daemon {
 
-// `context` must outlive the compiler.
+// `context` has no other device, and must outlive the compiler.
 std::unique_ptr<Compiler> make_opencl_compiler(cl_context context, cl_device_id device);
 
 // A built program, ready for clCreateKernel.

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <lull/signature.hpp>
+#include <string_view>
+#include <vector>
+
+namespace lull::daemon::cuda {
+
+// Throws `compile_failed`, naming the file, unless `image` is a whole cubin that this chip can run.
+std::vector<Signature> read_cubin_signatures(std::string_view image, std::string_view name,
+                                             int compute_capability);
+
+}  // namespace lull::daemon::cuda

@@ -1,0 +1,63 @@
+#include "daemon/compile/opencl/opencl_compiler.hpp"
+
+#include "daemon/compile/opencl/signatures.hpp"
+
+namespace lull::daemon {
+namespace {
+
+using namespace opencl;
+
+std::string identity_of(cl_device_id device) {
+  const auto about_device = [&](cl_device_info what) {
+    return info<std::string>(driver().clGetDeviceInfo, device, what);
+  };
+  auto* platform = info<cl_platform_id>(driver().clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
+  return fmt::format(
+      "{}\n{}\n{}\n{}", info<std::string>(driver().clGetPlatformInfo, platform, CL_PLATFORM_VERSION),
+      about_device(CL_DEVICE_NAME), about_device(CL_DEVICE_VERSION), about_device(CL_DRIVER_VERSION));
+}
+
+std::string image_of(cl_program program) {
+  std::string image(info<std::size_t>(driver().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
+  char* start = image.data();
+  check(driver().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof start, &start, nullptr),
+        "read a compiled program");
+  return image;
+}
+
+class OpenclCompiler : public Compiler {
+ public:
+  OpenclCompiler(cl_context context, cl_device_id device) : context_(context), device_(device) {}
+
+  std::string identity(Language) const override { return identity_of(device_); }
+
+  Binary compile(const Snapshot& source) const override {
+    const ProgramBuilder builder(context_, device_, source);
+    const Owned<cl_program> program = builder.build();
+    Binary binary{.kernels = read_signatures(builder, program.get()), .log = builder.log_of(program.get())};
+    if (!binary.kernels.empty()) binary.image = image_of(program.get());
+    return binary;
+  }
+
+ private:
+  cl_context context_;
+  cl_device_id device_;
+};
+
+}  // namespace
+
+std::unique_ptr<Compiler> make_opencl_compiler(cl_context context, cl_device_id device) {
+  return std::make_unique<OpenclCompiler>(context, device);
+}
+
+Owned<cl_program> load_opencl_binary(cl_context context, cl_device_id device, const Binary& binary) {
+  constexpr std::string_view action = "load a compiled program";
+  const auto* image = reinterpret_cast<const unsigned char*>(binary.image.data());
+  const std::size_t size = binary.image.size();
+  auto program =
+      create(action, driver().clCreateProgramWithBinary, context, 1, &device, &size, &image, nullptr);
+  check(driver().clBuildProgram(program.get(), 1, &device, "", nullptr, nullptr), action);
+  return program;
+}
+
+}  // namespace lull::daemon

@@ -1,0 +1,108 @@
+#include "daemon/compile/opencl/program_builder.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+
+#include <boost/algorithm/string/replace.hpp>
+
+#include "daemon/compile/build_failure.hpp"
+
+namespace lull::daemon::opencl {
+namespace {
+
+// Drivers look in the process's own directory, where a header that the user lacks must not be found.
+constexpr std::string_view missing_prefix = "lull-no-such-folder/";
+
+std::string path_of(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
+
+}  // namespace
+
+ProgramBuilder::ProgramBuilder(cl_context context, cl_device_id device, const Snapshot& source)
+    : context_(context),
+      device_(device),
+      name_(source.name),
+      // The macro is for drivers whose own cache would overlook a changed header.
+      options_("-cl-kernel-arg-info -DLULL_SOURCE_" + source.fingerprint.hex()),
+      log_replacements_{{std::string(missing_prefix), ""}, {"<kernel>", source.name}} {
+  if (!source.complete) add_folder(source.path.parent_path());
+  for (const std::filesystem::path& folder : source.folders) add_folder(folder);
+  for (const std::string& option : source.options) add_option(option);
+  add_files(source.files);
+}
+
+// Drivers split their options at spaces and disagree about quotes, so a folder goes by its descriptor.
+void ProgramBuilder::add_folder(const std::filesystem::path& folder) {
+  Descriptor opened(::open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  if (!opened) return;
+  options_ += " -I" + path_of(opened);
+  log_replacements_.emplace_back(path_of(opened) + '/', folder / "");
+  open_files_.push_back(std::move(opened));
+}
+
+// For the same reason a macro becomes a line of source. That also gives -U to drivers that lack it.
+void ProgramBuilder::add_option(const std::string& option) {
+  if (!option.starts_with("-D") && !option.starts_with("-U")) {
+    options_ += ' ' + option;
+    return;
+  }
+  const std::size_t equals = std::min(option.find('='), option.size());
+  const std::string macro = option.substr(2, equals - 2);
+  text_ += fmt::format("#line 1 \"<options>\"\n#undef {}\n", macro.substr(0, macro.find('(')));
+  if (option[1] == 'D')
+    text_ += fmt::format("#define {} {}\n", macro, equals < option.size() ? option.substr(equals + 1) : "1");
+}
+
+// Headers are files in memory, which need no writable folder and outlive no crash.
+void ProgramBuilder::add_files(const std::vector<SourceFile>& files) {
+  const std::size_t first = open_files_.size();
+  std::vector<std::string> names;
+  while (names.size() < files.size()) {
+    const Descriptor& file = open_files_.emplace_back(::memfd_create("lull-header", MFD_CLOEXEC));
+    if (!file) fail_with_errno("hold the headers of " + name_);
+    names.push_back(path_of(file));
+  }
+  text_ += files[0].redirected(names, missing_prefix);
+  for (std::size_t i = 1; i < files.size(); ++i) {
+    const std::string text = files[i].redirected(names, missing_prefix);
+    if (::write(open_files_[first + i].get(), text.data(), text.size()) != ssize_t(text.size()))
+      fail_with_errno("hold the headers of " + name_);
+  }
+}
+
+Owned<cl_program> ProgramBuilder::build(std::string_view appendix) const {
+  const std::string text = fmt::format("{}\n{}", text_, appendix);
+  const char* start = text.c_str();
+  auto program = create("create a program", driver().clCreateProgramWithSource, context_, 1, &start, nullptr);
+  const cl_int status =
+      driver().clBuildProgram(program.get(), 1, &device_, options_.c_str(), nullptr, nullptr);
+  if (status == CL_SUCCESS) return program;
+
+  const std::string log = log_of(program.get());
+  const auto says = [&](std::string_view words) { return log.find(words) != log.npos; };
+  // NVIDIA's driver reports a bad option as any other failure.
+  if (status == CL_INVALID_BUILD_OPTIONS || says("Error in processing command line") || says("<options>:"))
+    fail_on_options(name_, log);
+  // It also gives CL_INVALID_BINARY for what its assembler refuses, such as an undefined function.
+  if (status != CL_BUILD_PROGRAM_FAILURE && status != CL_INVALID_BINARY) check(status, "compile " + name_);
+  fail_to_compile(name_, log);
+}
+
+std::string ProgramBuilder::log_of(cl_program program) const {
+  auto log = info<std::string>(driver().clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG);
+  for (const auto& [ours, users] : log_replacements_) boost::replace_all(log, ours, users);
+  // PoCL ends with a line about the device, which would lead the reader away from the source.
+  if (trimmed_log(log).ends_with("failed to build the program"))
+    log.erase(std::min(log.rfind("Device "), log.size()));
+  return std::string(trimmed_log(log));
+}
+
+std::vector<Owned<cl_kernel>> ProgramBuilder::kernels_of(cl_program program) const {
+  const std::string action = "list the kernels of " + name_;
+  cl_uint count = 0;
+  check(driver().clCreateKernelsInProgram(program, 0, nullptr, &count), action);
+  std::vector<cl_kernel> kernels(count);
+  if (count > 0) check(driver().clCreateKernelsInProgram(program, count, kernels.data(), nullptr), action);
+  return {kernels.begin(), kernels.end()};
+}
+
+}  // namespace lull::daemon::opencl

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "daemon/compile/snapshot.hpp"
+#include "daemon/device/opencl/driver.hpp"
+#include "proto/descriptor.hpp"
+
+namespace lull::daemon::opencl {
+
+// Hands a snapshot to the driver, in a way that every driver reads alike.
+class ProgramBuilder {
+ public:
+  ProgramBuilder(cl_context context, cl_device_id device, const Snapshot& source);
+
+  // Builds the source with `appendix` after it. Throws as `Compiler::compile` does.
+  Owned<cl_program> build(std::string_view appendix = {}) const;
+
+  std::string log_of(cl_program program) const;
+  std::vector<Owned<cl_kernel>> kernels_of(cl_program program) const;
+  cl_device_id device() const { return device_; }
+
+ private:
+  void add_folder(const std::filesystem::path& folder);
+  void add_option(const std::string& option);
+  void add_files(const std::vector<SourceFile>& files);
+
+  cl_context context_;
+  cl_device_id device_;
+  std::string name_;
+  std::string text_;
+  std::string options_;
+  std::vector<Descriptor> open_files_;
+  std::vector<std::pair<std::string, std::string>> log_replacements_;
+};
+
+}  // namespace lull::daemon::opencl
