@@ -65,7 +65,7 @@ class CudaCompiler : public Compiler {
 
     binary.kernels = read_ptx_signatures(binary.ptx);
     const std::vector<Definition> definitions = find_definitions(source);
-    for (Signature& kernel : binary.kernels) add_scope(definitions, kernel);
+    add_scopes(definitions, binary.kernels);
     probe_types(source, request.options, binary.kernels);
     for (Signature& kernel : binary.kernels) add_parameter_names(definitions, kernel);
     return binary;

@@ -70,8 +70,8 @@ std::vector<Definition::Argument> read_arguments(Tokens list) {
   return arguments;
 }
 
-// `tokens` follow a `void`. Attributes such as __launch_bounds__(256) look like functions, but only the
-// function has the body after it.
+// `tokens` follow the return type. Attributes such as __launch_bounds__(256) look like functions, but only
+// the function has the body after it.
 std::optional<Definition> read_definition(Tokens tokens, bool is_in_macro) {
   Definition definition;
   for (std::size_t i = 0; i < tokens.size();) {
@@ -106,6 +106,13 @@ std::string namespace_opened_by(Tokens before) {
   return "";
 }
 
+// A macro such as KERNEL may hold the `void` too.
+bool may_hold_return_type(const Token& token) {
+  const auto is_lower_case = [](char c) { return c >= 'a' && c <= 'z'; };
+  return token == "void" ||
+         (token.starts_line && token.is_word() && std::ranges::none_of(token.text, is_lower_case));
+}
+
 void find_in(Tokens tokens, std::vector<Definition>& definitions) {
   std::vector<std::string> open_braces;
   bool is_in_macro = false;
@@ -113,11 +120,7 @@ void find_in(Tokens tokens, std::vector<Definition>& definitions) {
     if (tokens[i].starts_line) is_in_macro = tokens[i] == "#";
     if (tokens[i] == "{" && !is_in_macro) open_braces.push_back(namespace_opened_by(tokens.first(i)));
     if (tokens[i] == "}" && !is_in_macro && !open_braces.empty()) open_braces.pop_back();
-    // A macro such as KERNEL may hold the `void` too.
-    const bool may_start =
-        tokens[i] == "void" || (tokens[i].starts_line && tokens[i].is_word() &&
-                                std::ranges::none_of(tokens[i].text, [](char c) { return c >= 'a'; }));
-    if (!may_start) continue;
+    if (!may_hold_return_type(tokens[i])) continue;
     if (std::optional<Definition> definition = read_definition(tokens.subspan(i + 1), is_in_macro)) {
       definition->scope = std::accumulate(open_braces.begin(), open_braces.end(), std::string());
       definitions.push_back(std::move(*definition));
@@ -158,12 +161,18 @@ std::vector<Definition> find_definitions(const Snapshot& source) {
   return definitions;
 }
 
-void add_scope(const std::vector<Definition>& definitions, Signature& kernel) {
-  if (kernel.name != kernel.symbol) return;
-  const std::vector<const Definition*> candidates = candidates_for(definitions, kernel);
-  const auto agrees = [&](const Definition* other) { return other->scope == candidates[0]->scope; };
-  if (!candidates.empty() && !candidates[0]->name.empty() && std::ranges::all_of(candidates, agrees))
-    kernel.name.insert(0, candidates[0]->scope);
+void add_scopes(const std::vector<Definition>& definitions, std::vector<Signature>& kernels) {
+  for (Signature& kernel : kernels) {
+    if (kernel.name != kernel.symbol) continue;
+    std::set<std::string> scopes;
+    for (const Definition* candidate : candidates_for(definitions, kernel)) {
+      const auto owns_it = [&](const Signature& other) {
+        return &other != &kernel && other.name == candidate->scope + candidate->name;
+      };
+      if (!candidate->name.empty() && std::ranges::none_of(kernels, owns_it)) scopes.insert(candidate->scope);
+    }
+    if (scopes.size() == 1) kernel.name.insert(0, *scopes.begin());
+  }
 }
 
 void add_parameter_names(const std::vector<Definition>& definitions, Signature& kernel) {

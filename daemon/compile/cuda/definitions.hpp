@@ -24,8 +24,8 @@ struct Definition {
 
 std::vector<Definition> find_definitions(const Snapshot& source);
 
-// Gives an `extern "C"` kernel's name its namespaces.
-void add_scope(const std::vector<Definition>& definitions, Signature& kernel);
+// Gives the names of `extern "C"` kernels their namespaces.
+void add_scopes(const std::vector<Definition>& definitions, std::vector<Signature>& kernels);
 
 void add_parameter_names(const std::vector<Definition>& definitions, Signature& kernel);
 

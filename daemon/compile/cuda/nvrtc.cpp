@@ -2,6 +2,7 @@
 
 #include <nvrtc.h>
 
+#include <boost/algorithm/string/erase.hpp>
 #include <utility>
 
 #include "daemon/compile/build_failure.hpp"
@@ -11,18 +12,22 @@
 namespace lull::daemon::cuda {
 namespace {
 
-// NVRTC has no C library, and nearly every kernel written for nvcc wants these types.
+// NVRTC has no C library, and nearly every kernel written for nvcc wants these types. They are spelled
+// as in the toolkit's <cuda/std/cstdint>, so that a source may include both.
 constexpr const char* fixed_width_integers = R"(#pragma once
 typedef signed char int8_t;  typedef unsigned char uint8_t;
 typedef short int16_t;       typedef unsigned short uint16_t;
 typedef int int32_t;         typedef unsigned int uint32_t;
-typedef long int64_t;        typedef unsigned long uint64_t;
-typedef long intptr_t;       typedef unsigned long uintptr_t;
+typedef long long int64_t;   typedef unsigned long long uint64_t;
+typedef long long intptr_t;  typedef unsigned long long uintptr_t;
 namespace std {
 using ::int8_t;  using ::int16_t;  using ::int32_t;  using ::int64_t;  using ::intptr_t;
 using ::uint8_t; using ::uint16_t; using ::uint32_t; using ::uint64_t; using ::uintptr_t;
 }
 )";
+
+// NVRTC looks for a header beside its includer, which for a bare name would be the worker's own directory.
+constexpr std::string_view nowhere = "/lull-no-such-folder/";
 
 const NvrtcLocation& location() {
   static const NvrtcLocation found = locate_nvrtc();
@@ -81,16 +86,16 @@ std::vector<const char*> c_strings(const std::vector<std::string>& strings) {
 nvrtcProgram create_program(const Snapshot& source, const std::string& appendix) {
   std::vector<std::string> names;
   std::vector<std::string> texts;
-  while (names.size() < source.files.size()) names.push_back(fmt::format("lull-header-{}", names.size()));
+  while (names.size() < source.files.size()) names.push_back(fmt::format("{}{}", nowhere, names.size()));
   for (const SourceFile& file : source.files) texts.push_back(file.redirected(names, ""));
   const std::string text = fmt::format("{}\n{}", std::exchange(texts[0], ""), appendix);
   names.insert(names.end(), {"stdint.h", "cstdint"});
   texts.insert(texts.end(), {fixed_width_integers, "#include <stdint.h>\n"});
 
+  const std::filesystem::path path = source.complete ? nowhere / source.path.filename() : source.path;
   nvrtcProgram program = nullptr;
-  check(nvrtc().nvrtcCreateProgram(&program, text.c_str(),
-                                   (source.complete ? source.name : source.path.native()).c_str(),
-                                   names.size(), c_strings(texts).data(), c_strings(names).data()));
+  check(nvrtc().nvrtcCreateProgram(&program, text.c_str(), path.c_str(), names.size(),
+                                   c_strings(texts).data(), c_strings(names).data()));
   return program;
 }
 
@@ -127,7 +132,6 @@ const std::string& nvrtc_identity() {
 NvrtcRun::NvrtcRun(const Snapshot& source, const Request& request)
     : program_(create_program(source, request.appendix)) {
   std::vector<std::string> options = request.options;
-  if (source.complete) options.emplace_back("--no-source-include");
   for (const auto* folders : {&source.folders, &location().include_folders})
     for (const std::filesystem::path& folder : *folders) options.push_back("-I" + folder.native());
   for (const std::string& expression : request.name_expressions)
@@ -145,8 +149,8 @@ NvrtcRun::NvrtcRun(const Snapshot& source, const Request& request)
 }
 
 std::string NvrtcRun::log() const {
-  return std::string(trimmed_log(without_terminator(
-      output(program_.get(), nvrtc().nvrtcGetProgramLogSize, nvrtc().nvrtcGetProgramLog))));
+  const std::string log = output(program_.get(), nvrtc().nvrtcGetProgramLogSize, nvrtc().nvrtcGetProgramLog);
+  return std::string(trimmed_log(boost::erase_all_copy(without_terminator(log), nowhere)));
 }
 
 std::string NvrtcRun::ptx() const {

@@ -17,6 +17,8 @@ std::string identity_of(cl_device_id device) {
       about_device(CL_DEVICE_NAME), about_device(CL_DEVICE_VERSION), about_device(CL_DRIVER_VERSION));
 }
 
+// Asking costs PoCL 50 ms for each kernel, but it loads its binary over ten times faster than it finds a
+// source in its own cache, and kernels run as fast.
 std::string image_of(cl_program program) {
   std::string image(info<std::size_t>(driver().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
   char* start = image.data();
