@@ -15,7 +15,8 @@ class Hash {
   std::string hex() const;
   static constexpr std::size_t hex_size = 32;
 
-  auto operator<=>(const Hash&) const = default;
+  bool operator==(const Hash&) const = default;
+  bool operator<(const Hash& other) const { return value_ < other.value_; }
 
  private:
   std::array<std::uint64_t, 2> value_{};

@@ -84,13 +84,13 @@ std::vector<Signature> read_cubin_signatures(std::string_view image, std::string
   std::map<std::string_view, const Elf64_Shdr*> sections;
   for (const Elf64_Shdr& section : file.sections())
     sections[file.string_at(file.header().e_shstrndx, section.sh_name)] = &section;
-  const auto named = [&](const std::string& section) -> const Elf64_Shdr& {
+  const auto named = [&](const std::string& section) {
     file.require(sections.contains(section));
     return *sections[section];
   };
 
   std::vector<Signature> kernels;
-  const Elf64_Shdr& symbols = named(".symtab");
+  const Elf64_Shdr symbols = named(".symtab");
   for (const Elf64_Sym& symbol : file.read_all<Elf64_Sym>(file.content(symbols))) {
     if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || !(symbol.st_other & entry_flag) ||
         symbol.st_shndx == SHN_UNDEF)
