@@ -1,2 +1,5 @@
+add_subdirectory(src)
 add_subdirectory(cli)
 add_subdirectory(bench)
+
+install(DIRECTORY include/lull TYPE INCLUDE)

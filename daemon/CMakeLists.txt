@@ -1,2 +1,10 @@
-add_subdirectory(device)
 add_subdirectory(compile)
+add_subdirectory(device)
+add_subdirectory(link)
+add_subdirectory(schedule)
+add_subdirectory(supervisor)
+add_subdirectory(worker)
+
+add_executable(lulld main.cpp)
+target_link_libraries(lulld PRIVATE lull_supervisor lull_worker CLI11::CLI11 spdlog::spdlog)
+install(TARGETS lulld)

@@ -2,6 +2,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/messages.cmake)
 
 add_library(lull_proto STATIC
   conversion.cpp
+  descriptor.cpp
   environment.cpp
   files.cpp
   framing.cpp

@@ -28,4 +28,6 @@ class Descriptor {
   int fd_ = -1;
 };
 
+Descriptor duplicate(int fd);
+
 }  // namespace lull

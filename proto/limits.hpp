@@ -10,6 +10,7 @@ inline constexpr std::uint32_t protocol_version = 1;
 
 inline constexpr std::size_t max_frame_bytes = std::size_t(1) << 30;
 inline constexpr std::size_t max_source_bytes = std::size_t(256) << 20;
+inline constexpr std::size_t max_hello_bytes = 64 << 10;
 
 // For each client.
 inline constexpr std::uint32_t max_queues = 4096;

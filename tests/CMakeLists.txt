@@ -1,7 +1,14 @@
 find_package(GTest REQUIRED CONFIG)
 
+# Tests compile in half the time.
+add_compile_options(-O1)
+
 add_library(lull_test_support STATIC support/scratch.cpp)
 target_link_libraries(lull_test_support PUBLIC lull_proto GTest::gtest_main GTest::gmock)
+
+add_library(lull_test_daemon STATIC support/on_device.cpp support/private_daemon.cpp)
+target_link_libraries(lull_test_daemon PUBLIC lull_test_support lull::client)
+add_dependencies(lull_test_daemon lulld)
 
 # lull_add_test(NAME SOURCES .. LIBRARIES ..)
 function(lull_add_test name)
@@ -13,5 +20,6 @@ function(lull_add_test name)
 endfunction()
 
 add_subdirectory(compile)
+add_subdirectory(conformance)
 add_subdirectory(kernels)
 add_subdirectory(cli)

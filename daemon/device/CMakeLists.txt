@@ -1,2 +1,17 @@
 add_library(lull_opencl_driver STATIC opencl/driver.cpp)
 target_link_libraries(lull_opencl_driver PUBLIC lull_proto opencl_headers ${CMAKE_DL_LIBS})
+
+add_library(lull_device STATIC
+  back_ends.cpp
+  opencl/back_end.cpp
+  opencl/context.cpp
+  opencl/memory.cpp
+  opencl/platforms.cpp
+  opencl/program.cpp
+  opencl/stream.cpp)
+target_link_libraries(lull_device PUBLIC lull_compile PRIVATE lull_opencl_driver spdlog::spdlog)
+
+if(LULL_HAS_CUDA)
+  target_sources(lull_device PRIVATE cuda/back_end.cpp cuda/driver.cpp cuda/memory.cpp cuda/program.cpp cuda/stream.cpp)
+  target_link_libraries(lull_device PRIVATE cuda_headers)
+endif()

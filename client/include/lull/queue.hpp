@@ -15,12 +15,16 @@ class Core;
 class Lane;
 class QueueState;
 
-// Where a job's records lie in a queue's ring, by sequence number.
-struct Ticket {
+// One record of one ring.
+struct Position {
   Lane* lane = nullptr;
-  std::uint64_t first = 0;
-  std::uint64_t main = 0;  // the kernel or copy itself, between its transfers
-  std::uint64_t last = 0;
+  std::uint64_t sequence = 0;
+};
+
+struct Ticket {
+  Position main;  // the kernel or copy itself, between its transfers
+  Position last;
+  std::chrono::steady_clock::time_point submitted;
 };
 }  // namespace detail
 
@@ -60,7 +64,6 @@ class LULL_API Job {
 
   std::shared_ptr<detail::Core> core_;
   detail::Ticket ticket_;
-  std::chrono::steady_clock::time_point submitted_;
   std::chrono::steady_clock::time_point seen_done_;
 };
 

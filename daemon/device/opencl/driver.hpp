@@ -95,8 +95,8 @@ T info(Query function, Arguments... arguments) {
     check(function(arguments..., size, value.data(), nullptr), action);
     value.erase(value.find_last_not_of('\0') + 1);
   } else {
-    check(function(arguments..., sizeof value, &value, nullptr),
-          action);  // NOLINT(bugprone-sizeof-expression)
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): some answers are handles
+    check(function(arguments..., sizeof value, &value, nullptr), action);
   }
   return value;
 }

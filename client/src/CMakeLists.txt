@@ -1,0 +1,39 @@
+add_library(lull_client SHARED
+  allocation.cpp
+  arguments.cpp
+  blocking_call.cpp
+  bulk_copy.cpp
+  client.cpp
+  core.cpp
+  daemon_link.cpp
+  job_draft.cpp
+  lane.cpp
+  memory.cpp
+  program.cpp
+  queue.cpp
+  queue_state.cpp
+  refusals.cpp
+  session.cpp
+  slab_pool.cpp
+  status.cpp
+  transfer.cpp
+  uses.cpp
+  worker_link.cpp)
+add_library(lull::client ALIAS lull_client)
+set_target_properties(lull_client PROPERTIES
+  OUTPUT_NAME lull
+  EXPORT_NAME client
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(lull_client PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/client/include>
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/proto/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_features(lull_client PUBLIC cxx_std_20)
+target_compile_definitions(lull_client PRIVATE LULL_LIB_TO_BIN="${LULL_LIB_TO_BIN}")
+# The whole of it, for the public functions that the library itself does not call.
+target_link_libraries(lull_client PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,lull_proto> Boost::headers ${CMAKE_DL_LIBS})
+target_link_options(lull_client PRIVATE LINKER:-Bsymbolic-functions)
+
+install(TARGETS lull_client EXPORT lull)
+install(EXPORT lull NAMESPACE lull:: FILE lull-config.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/lull)

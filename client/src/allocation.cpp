@@ -1,0 +1,50 @@
+#include "client/src/allocation.hpp"
+
+#include <cstring>
+
+namespace lull::detail {
+
+Allocation::Allocation(std::shared_ptr<Core> core, Session* home, std::uint64_t bytes)
+    : core(std::move(core)),
+      bytes(bytes),
+      is_host_array(!home),
+      home(home),
+      block(this->core->allocate(home, bytes)) {}
+
+Allocation::~Allocation() {
+  if (core->is_inherited()) {
+    // Freeing it would release the parent's memory in the worker.
+    static auto* const abandoned = new std::vector<std::shared_ptr<Block>>;
+    abandoned->push_back(std::move(block));
+    return;
+  }
+  const Lock lock(core->mutex());
+  drop_block();
+}
+
+void Allocation::drop_block() {
+  for (const Use& use : uses.all()) use.position.lane->hold(use.position.sequence, block);
+  uses = {};
+  block = nullptr;
+}
+
+void Allocation::zero() {
+  needs_zeroing = !block->slab.host;
+  if (block->slab.host && !block->is_untouched) std::memset(block->host_address(), 0, bytes);
+}
+
+void Allocation::wait_for_conflicts(std::uint64_t offset, std::uint64_t length, bool writes) const {
+  core->throw_if_inherited();
+  std::vector<Position> conflicts;
+  Lock lock(core->mutex());
+  if (home) home->link().throw_if_lost();
+  uses.for_each_conflict(offset, offset + length, writes,
+                         [&](Position position) { conflicts.push_back(position); });
+  lock.unlock();
+  for (const Position& position : conflicts) {
+    position.lane->wait(position.sequence);
+    position.lane->session().throw_unreported();
+  }
+}
+
+}  // namespace lull::detail

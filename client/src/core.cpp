@@ -1,0 +1,204 @@
+#include "client/src/core.hpp"
+
+#include <pthread.h>
+#include <sys/eventfd.h>
+
+#include <cstdlib>
+
+#include "proto/source.hpp"
+#include "proto/text.hpp"
+
+namespace lull::detail {
+namespace {
+
+// Small, since pinning takes about 0.5 ms for each MiB and a program's first job waits for it.
+constexpr std::uint64_t smallest_host_slab = 64 << 10;
+
+std::atomic<unsigned> fork_generation = 0;
+
+std::string option_or_variable(const std::string& option, const char* variable) {
+  const char* value = std::getenv(variable);
+  return option.empty() && value ? value : option;
+}
+
+}  // namespace
+
+std::shared_ptr<Core> Core::connect(const ConnectOptions& options) {
+  [[maybe_unused]] static const int once = ::pthread_atfork(nullptr, nullptr, [] { ++fork_generation; });
+  return {new Core(options), [](Core* core) {
+            if (!core->is_inherited()) delete core;
+          }};
+}
+
+Core::Core(const ConnectOptions& options)
+    : fork_generation_(fork_generation),
+      host_pool_(smallest_host_slab, [this](Slab& slab) { release(slab); }) {
+  if (const std::string wait = option_or_variable("", "LULL_WAIT"); options.wait || !wait.empty())
+    wait_ = options.wait ? *options.wait : parse_wait(wait);
+  hello_.set_name(options.name.empty() ? program_invocation_short_name : options.name);
+  hello_.set_device(option_or_variable(options.device, "LULL_DEVICE"));
+  hello_.set_group(option_or_variable(options.group, "LULL_GROUP"));
+  devices_ = unattached_.emplace(hello_, true).devices();
+}
+
+Core::~Core() {
+  // Every lane has ended then, so nothing is held any more when the pools go.
+  for (const auto& session : sessions_) session->link().close();
+  let_go();
+}
+
+bool Core::is_inherited() const {
+  return fork_generation_ != fork_generation.load(std::memory_order_relaxed);
+}
+
+void Core::throw_if_inherited() const {
+  if (is_inherited())
+    fail(ErrorCode::invalid_argument,
+         "this handle was made before a fork; call lull::connect() again in the child");
+}
+
+Session& Core::session_for(Language language) {
+  throw_if_inherited();
+  const auto existing = [&]() -> Session* {
+    const Lock lock(mutex_);
+    if (language == Language::detect && latest_ && !latest_->link().is_lost()) return latest_;
+    for (const auto& session : sessions_)
+      if (!session->link().is_lost() &&
+          (language == Language::detect || session->device().id.starts_with(back_end_of(language))))
+        return latest_ = session.get();
+    return nullptr;
+  };
+  if (Session* session = existing()) return *session;
+
+  const std::scoped_lock attaching(attaching_);
+  if (Session* session = existing()) return *session;
+  std::optional<DaemonLink> daemon = std::exchange(unattached_, std::nullopt);
+  if (!daemon) daemon.emplace(hello_, true);
+  auto session = std::make_unique<Session>(*this, std::move(*daemon), wire::Language(language));
+  const Lock lock(mutex_);
+  return *(latest_ = sessions_.emplace_back(std::move(session)).get());
+}
+
+std::shared_ptr<Block> Core::allocate(Session* session, std::uint64_t bytes) {
+  throw_if_inherited();
+  Session* const device_session = session && !session->uses_host_memory() ? session : nullptr;
+  SlabPool& pool = device_session ? session->device_pool() : host_pool_;
+  if (const std::uint64_t limit = session ? session->largest_region() : max_host_bytes(); bytes > limit)
+    fail(ErrorCode::out_of_memory, "out of memory: {} wanted, and the most in one piece is {} on {}",
+         format_bytes(bytes), format_bytes(limit), session ? session->device().name : "this host");
+
+  Lock lock(mutex_);
+  let_go();
+  for (bool is_last_try = false;;) {
+    if (auto block = pool.take(bytes)) return block;
+    const std::uint64_t size = is_last_try ? pool.block_size_for(bytes) : pool.slab_size_for(bytes);
+    lock.unlock();
+    try {
+      auto slab = new_slab(device_session, size);
+      lock.lock();
+      pool.add(std::move(slab));
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::out_of_memory || std::exchange(is_last_try, true)) throw;
+      reclaim_everything(pool);
+      lock.lock();
+    }
+  }
+}
+
+std::unique_ptr<Slab> Core::new_slab(Session* device_session, std::uint64_t bytes) {
+  auto slab = std::make_unique<Slab>();
+  slab->size = bytes;
+  Lock lock(mutex_);
+  if (!device_session) {
+    if (host_pool_.total_bytes() + bytes > max_host_bytes())
+      fail(ErrorCode::out_of_memory,
+           "out of host memory: {} wanted, with {} in use of the {} that a client may share",
+           format_bytes(bytes), format_bytes(host_pool_.total_bytes()), format_bytes(max_host_bytes()));
+    slab->host = SharedMemory::create("lull-host", bytes);
+  }
+  slab->id = RegionId(region_ids_.take());
+  if (!device_session) return slab;
+  lock.unlock();
+
+  wire::Request request;
+  request.mutable_add_region()->set_region(std::uint32_t(slab->id));
+  request.mutable_add_region()->set_device_bytes(bytes);
+  try {
+    device_session->link().call(std::move(request));
+  } catch (const Error&) {
+    lock.lock();
+    release(*slab);
+    throw;
+  }
+  slab->known_to.push_back(device_session);
+  return slab;
+}
+
+void Core::reclaim_everything(SlabPool& pool) {
+  Lock lock(mutex_);
+  std::vector<Position> holding;
+  std::vector<Session*> sessions;
+  for (const auto& session : sessions_) {
+    sessions.push_back(session.get());
+    for (const auto& lane : session->lanes())
+      if (lane->holds_anything() && !session->link().is_lost())
+        holding.push_back({lane.get(), lane->last_sequence()});
+  }
+  lock.unlock();
+  for (const Position& position : holding) position.lane->wait(position.sequence);
+  lock.lock();
+  let_go();
+  pool.trim(0);
+  lock.unlock();
+  for (Session* session : sessions) session->link().wait_for_posted();
+}
+
+void Core::let_go() {
+  for (const auto& session : sessions_)
+    for (const auto& lane : session->lanes())
+      if (lane->holds_anything()) lane->let_go();
+}
+
+void Core::release(Slab& slab) {
+  wire::Request request;
+  request.set_release_region(std::uint32_t(slab.id));
+  for (Session* session : slab.known_to) session->link().post(request);
+  region_ids_.give_back(std::uint32_t(slab.id));
+}
+
+int Core::fd() {
+  throw_if_inherited();
+  if (const Lock lock(mutex_); !progress_) {
+    progress_ = Descriptor(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
+    if (!progress_) fail_with_errno("make a descriptor");
+    progress_fd_ = progress_.get();
+    if (ask_for_progress()) signal_progress();
+  }
+  return progress_fd_;
+}
+
+void Core::poll() {
+  eventfd_t ignored = 0;
+  ::eventfd_read(fd(), &ignored);
+  const Lock lock(mutex_);
+  let_go();
+  ask_for_progress();
+}
+
+bool Core::ask_for_progress() {
+  bool has_any_ended = false;
+  for (const auto& session : sessions_) {
+    for (const auto& lane : session->lanes()) {
+      if (!lane->is_visible) continue;
+      lane->ask_for_progress();
+      has_any_ended |= lane->has_ended(1);
+    }
+  }
+  return has_any_ended;
+}
+
+void Core::signal_progress() const {
+  if (reports_progress()) ::eventfd_write(progress_fd_, 1);
+}
+
+}  // namespace lull::detail

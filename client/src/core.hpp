@@ -1,0 +1,73 @@
+#pragma once
+
+#include <lull/lull.hpp>
+
+#include "client/src/session.hpp"
+
+namespace lull::detail {
+
+using Lock = std::unique_lock<std::mutex>;
+
+// What all handles of one client share. One lock guards its rings and its bookkeeping, and is never held
+// while waiting.
+class Core : public std::enable_shared_from_this<Core> {
+ public:
+  static std::shared_ptr<Core> connect(const ConnectOptions& options);
+  ~Core();
+
+  std::mutex& mutex() { return mutex_; }
+  Wait default_wait() const { return wait_; }
+  const Devices& devices() const { return devices_; }
+
+  // A forked child shares our memory and sockets but lacks our threads, so it must leave everything alone.
+  bool is_inherited() const;
+  void throw_if_inherited() const;
+
+  // These need the lock.
+
+  // Frees what was dropped while jobs were using it, if they have ended.
+  void let_go();
+  void release(Slab& slab);
+  // Whether `fd` has been called.
+  bool reports_progress() const { return progress_fd_ >= 0; }
+
+  // These must not have it.
+
+  // With `detect`, the one that was asked for last, or any.
+  Session& session_for(Language language);
+  // Host memory if `session` is null or works on host memory.
+  std::shared_ptr<Block> allocate(Session* session, std::uint64_t bytes);
+  // Serializes the moving of buffers between back ends.
+  std::mutex& moving() { return moving_; }
+
+  int fd();
+  void poll();
+  void signal_progress() const;
+
+ private:
+  explicit Core(const ConnectOptions& options);
+
+  std::unique_ptr<Slab> new_slab(Session* device_session, std::uint64_t bytes);
+  void reclaim_everything(SlabPool& pool);
+  // Returns whether any job has ended so far.
+  bool ask_for_progress();
+
+  const unsigned fork_generation_;
+  Wait wait_ = Wait::automatic;
+  wire::Hello hello_;
+  Devices devices_;
+  Descriptor progress_;
+  std::atomic<int> progress_fd_ = -1;
+
+  std::mutex moving_;
+  std::mutex attaching_;
+  std::optional<DaemonLink> unattached_;
+
+  std::mutex mutex_;
+  IdPool region_ids_{max_regions, "regions of memory"};
+  SlabPool host_pool_;
+  std::vector<std::unique_ptr<Session>> sessions_;  // lost ones too, which handles still point to
+  Session* latest_ = nullptr;
+};
+
+}  // namespace lull::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <lull/status.hpp>
+#include <optional>
+
+#include "proto/descriptor.hpp"
+#include "proto/lull.pb.h"
+
+namespace lull::detail {
+
+// A connection to the supervisor. One thread at a time uses it.
+class DaemonLink {
+ public:
+  // Connects and says hello. With `may_start`, and unless LULL_SOCKET is set, starts a daemon if none runs.
+  DaemonLink(wire::Hello hello, bool may_start);
+
+  // Connects only, for a daemon of any version.
+  DaemonLink();
+
+  const std::filesystem::path& path() const { return path_; }
+  const Devices& devices() const { return devices_; }
+
+  // Throws the failure that the daemon answers with. Returns nothing if it hangs up instead.
+  std::optional<wire::Reply> try_ask(const wire::Request& request, Descriptor* descriptor = nullptr);
+  wire::Reply ask(const wire::Request& request, Descriptor* descriptor = nullptr);
+
+  // Waits for the daemon to say why a worker's socket has closed.
+  Error reason_for_loss();
+
+  // Makes a pending call return. Any thread may do this.
+  void hang_up() const;
+
+ private:
+  bool try_connect();
+  [[noreturn]] void fail_to_connect() const;
+  std::optional<wire::Reply> read(Descriptor* descriptor);
+
+  std::filesystem::path path_;
+  Descriptor socket_;
+  Devices devices_;
+};
+
+DeviceInfo from_wire(const wire::Device& device);
+Devices from_wire(const wire::Devices& devices);
+
+}  // namespace lull::detail

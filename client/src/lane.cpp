@@ -1,0 +1,110 @@
+#include "client/src/lane.hpp"
+
+#include <thread>
+
+#include "client/src/core.hpp"
+#include "proto/vigil.hpp"
+
+namespace lull::detail {
+
+Lane::Lane(Session& session, QueueId id, LaneKind kind)
+    : session_(session), id_(id), kind_(kind), ring_(session.doorbell()) {}
+
+Position Lane::append(const RecordHeader& record, TimePoint now) {
+  if (has_finished(last_sequence())) {
+    burst_key_ = {};
+    burst_start_ = now;
+  }
+  burst_key_ = burst_key_.then(record.key);
+  return {this, ring_.append(record)};
+}
+
+void Lane::append_wait(Position awaited, TimePoint now) {
+  if (!awaited.lane || awaited.lane == this || awaited.lane->has_ended(awaited.sequence)) return;
+  if (awaited.lane == last_awaited_.lane && awaited.sequence <= last_awaited_.sequence) return;
+  last_awaited_ = awaited;
+  append(AfterRecord{.queue = awaited.lane->id(), .sequence = awaited.sequence}.header, now);
+}
+
+std::uint64_t Lane::halfway() const { return (ring_.header().started + last_sequence() + 1) / 2; }
+
+void Lane::hold(std::uint64_t sequence, std::shared_ptr<void> thing) {
+  if (has_ended(sequence)) return;
+  held_.emplace_hint(held_.end(), sequence, std::move(thing));
+  holds_anything_ = true;
+}
+
+void Lane::let_go() {
+  while (!held_.empty() && has_ended(held_.begin()->first)) held_.erase(held_.begin());
+  holds_anything_ = !held_.empty();
+}
+
+void Lane::ask_for_progress() { ring_.ask_for_progress(ring_.header().finished + 1); }
+
+bool Lane::has_ended(std::uint64_t sequence) const {
+  return has_finished(sequence) || session_.link().is_lost();
+}
+
+bool Lane::wait(std::uint64_t sequence, TimePoint deadline) {
+  if (has_finished(sequence)) return true;
+
+  std::optional<Vigil> vigil;
+  if (kind_.wait == Wait::automatic && !kind_.is_timed && session_.writes_completion()) {
+    const Lock lock(session_.core().mutex());
+    if (sequence == last_sequence()) vigil.emplace(session_.predictor(), burst_key_, burst_start_);
+  }
+
+  std::optional<PunctualTimers> punctual;
+  bool has_blocked = false;
+  for (;;) {
+    const std::uint32_t wakeups = ring_.header().wakeups;
+    const bool was_lost = session_.link().is_lost();
+    const TimePoint now = Clock::now();
+    if (has_finished(sequence)) break;
+    if (was_lost) session_.link().throw_if_lost();
+    if (now >= deadline) return false;
+
+    const std::optional<TimePoint> look = vigil ? vigil->next_look(now) : std::nullopt;
+    if (kind_.wait == Wait::yield) {
+      std::this_thread::yield();
+    } else if (kind_.wait == Wait::spin || look == now) {
+      spin_once();
+    } else if (look) {
+      if (!punctual) punctual.emplace();
+      futex_wait(ring_.header().wakeups, wakeups, std::min(*look, deadline));
+    } else {
+      has_blocked = true;
+      ring_.block(sequence, wakeups, deadline);
+    }
+  }
+
+  if (vigil) {
+    const TimePoint now = Clock::now();
+    const Lock lock(session_.core().mutex());
+    vigil->ended(session_.predictor(), now, has_blocked);
+  }
+  return true;
+}
+
+void Lane::throw_if_refused(std::uint64_t sequence) {
+  if (const std::uint32_t count = ring_.header().refusals) refusals_.check(count, sequence);
+}
+
+void Lane::throw_unreported() {
+  if (const std::uint32_t count = ring_.header().refusals) refusals_.check_unreported(count);
+}
+
+JobTimes Lane::times(std::uint64_t sequence, TimePoint submitted) const {
+  const RecordTiming& timing = ring_.layout().timing(sequence);
+  if (timing.sequence != sequence) return {};
+  JobTimes times{.queued = std::max(TimePoint(Duration(timing.launched)) - submitted, Duration::zero())};
+  if (const Duration running(timing.running); running >= Duration::zero()) times.running = running;
+  return timing.sequence == sequence ? times : JobTimes{};
+}
+
+void Lane::note_loss() {
+  refusals_.close();
+  futex_bump(ring_.header().wakeups);
+}
+
+}  // namespace lull::detail

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <lull/options.hpp>
+#include <lull/queue.hpp>
+#include <map>
+#include <memory>
+
+#include "client/src/refusals.hpp"
+#include "proto/ring_writer.hpp"
+
+namespace lull::detail {
+
+class Session;
+
+struct LaneKind {
+  Wait wait = Wait::automatic;
+  bool is_timed = false;
+
+  bool operator==(const LaneKind&) const = default;
+};
+
+// One ring and its stream in the worker. It lives as long as its session, and serves one queue after another.
+class Lane {
+ public:
+  Lane(Session& session, QueueId id, LaneKind kind);
+
+  Session& session() const { return session_; }
+  QueueId id() const { return id_; }
+  LaneKind kind() const { return kind_; }
+  int descriptor() const { return ring_.descriptor(); }
+
+  // These need the client's lock.
+
+  std::uint64_t last_sequence() const { return ring_.last_sequence(); }
+  bool has_room(std::size_t bytes) { return ring_.has_room(bytes); }
+  Position append(const RecordHeader& record, TimePoint now);
+  // Appends a wait for a record of another lane, unless one is implied already.
+  void append_wait(Position awaited, TimePoint now);
+  void publish() { ring_.publish(); }
+
+  // Whose end leaves about half the ring free.
+  std::uint64_t halfway() const;
+
+  // Keeps something alive until `sequence` has finished and `let_go` is called.
+  void hold(std::uint64_t sequence, std::shared_ptr<void> thing);
+  void let_go();
+  bool holds_anything() const { return holds_anything_; }
+
+  // Has the client's descriptor turn readable when a record finishes after this call.
+  void ask_for_progress();
+
+  // These must not have it.
+
+  // Also true once the worker is lost.
+  bool has_ended(std::uint64_t sequence) const;
+  // Returns false at the deadline. Throws if the worker is lost first.
+  bool wait(std::uint64_t sequence, TimePoint deadline = never);
+  void throw_if_refused(std::uint64_t sequence);
+  void throw_unreported();
+  JobTimes times(std::uint64_t sequence, TimePoint submitted) const;
+
+  // For the link's thread.
+  void note_refusal(std::uint64_t sequence, const Error& error) { refusals_.add(sequence, error); }
+  void note_loss();
+
+  // Whether a program's own queue uses it, so that its progress is of interest.
+  bool is_visible = false;
+
+ private:
+  bool has_finished(std::uint64_t sequence) const { return ring_.header().finished >= sequence; }
+
+  Session& session_;
+  const QueueId id_;
+  const LaneKind kind_;
+  RingWriter ring_;
+  Refusals refusals_;
+
+  // All that has been written since the lane was last seen idle is predicted as one.
+  JobKey burst_key_;
+  TimePoint burst_start_;
+
+  Position last_awaited_;
+  std::multimap<std::uint64_t, std::shared_ptr<void>> held_;
+  std::atomic<bool> holds_anything_ = false;
+};
+
+}  // namespace lull::detail

@@ -1,0 +1,40 @@
+#include "client/src/access.hpp"
+#include "client/src/transfer.hpp"
+
+namespace lull {
+namespace {
+
+void check_size(const Memory& memory, std::size_t bytes) {
+  if (bytes != memory.size_bytes())
+    fail(ErrorCode::invalid_argument,
+         "cannot copy between {} bytes of ordinary memory and {} bytes of lull's; slice one to match", bytes,
+         memory.size_bytes());
+}
+
+}  // namespace
+
+Memory Memory::slice(std::size_t first, std::size_t count) const {
+  if (first > size_ || count > size_ - first)
+    fail(ErrorCode::invalid_argument, "cannot slice {} elements from element {} of {}", count, first, size_);
+  Memory part = *this;
+  part.offset_bytes_ += first * element_.size;
+  part.size_ = count;
+  if (host_address_) part.host_address_ += first * element_.size;
+  return part;
+}
+
+void Memory::write_bytes(std::span<const std::byte> from) const {
+  check_size(*this, from.size());
+  write_span(detail::Access::span(*this), from.data());
+}
+
+void Memory::read_bytes(std::span<std::byte> to) const {
+  check_size(*this, to.size());
+  read_span(detail::Access::span(*this), to.data());
+}
+
+void Memory::wait() const {
+  if (allocation_) allocation_->wait_for_conflicts(offset_bytes_, size_bytes(), true);
+}
+
+}  // namespace lull

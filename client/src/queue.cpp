@@ -1,0 +1,74 @@
+#include "client/src/arguments.hpp"
+#include "client/src/transfer.hpp"
+#include "proto/conversion.hpp"
+
+namespace lull {
+
+using detail::Access;
+
+namespace {
+
+void check_owner(const detail::QueueState& queue, const detail::Core& owner, std::string_view thing) {
+  if (queue.core().get() != &owner)
+    fail(ErrorCode::invalid_argument, "the {} belongs to another client than the queue", thing);
+}
+
+}  // namespace
+
+std::optional<Job> Queue::enqueue(const Kernel& kernel, const Shape& shape,
+                                  std::span<const Argument> arguments, bool wait_for_room) const {
+  const detail::LoadedKernel& loaded = Access::loaded(kernel);
+  check_owner(*state_, loaded.session.core(), "kernel");
+  LaunchBuilder launch(loaded.layout, shape, arguments.size());
+  detail::Few<detail::ArrayArgument> arrays;
+  set_arguments(loaded, arguments, launch, arrays, nullptr);
+  const auto ticket = state_->launch(loaded.session, launch, {arrays.data(), arrays.size()}, wait_for_room);
+  if (!ticket) return std::nullopt;
+  return Access::job(state_->core(), *ticket);
+}
+
+Job Queue::copy(const Memory& from, const Memory& to) const {
+  const detail::Span source = Access::span(from);
+  const detail::Span target = Access::span(to);
+  if (source.bytes != target.bytes)
+    fail(ErrorCode::invalid_argument, "cannot copy {} bytes into {}", source.bytes, target.bytes);
+  if (source.bytes == 0) return {};
+  if (check_array(from.element(), 0, source.bytes, to.element()))
+    fail(ErrorCode::invalid_argument, "cannot copy {} into {}", to_string(from.element()),
+         to_string(to.element()));
+  check_owner(*state_, *source.allocation->core, "memory");
+  check_owner(*state_, *target.allocation->core, "memory");
+  if (source.allocation == target.allocation && source.offset < target.end() && target.offset < source.end())
+    fail(ErrorCode::invalid_argument, "cannot copy between slices that overlap");
+  return Access::job(state_->core(), state_->copy(source, target));
+}
+
+void Queue::after(const Job& job) const {
+  const detail::Position end = Access::ticket(job).last;
+  if (!end.lane) return;
+  check_owner(*state_, end.lane->session().core(), "job");
+  state_->after(end);
+}
+
+void Queue::wait() const { detail::wait_for(state_->last()); }
+
+void Job::wait() { wait_for(Duration::max()); }
+
+bool Job::wait_for(std::chrono::nanoseconds timeout) {
+  constexpr Duration as_good_as_endless = Duration::max() / 2;
+  if (!detail::wait_for(ticket_, timeout > as_good_as_endless ? never : Clock::now() + timeout)) return false;
+  if (seen_done_ == TimePoint()) seen_done_ = Clock::now();
+  return true;
+}
+
+bool Job::done() const { return !ticket_.last.lane || ticket_.last.lane->has_ended(ticket_.last.sequence); }
+
+JobTimes Job::times() {
+  wait();
+  if (!ticket_.main.lane) return {};
+  JobTimes times = ticket_.main.lane->times(ticket_.main.sequence, ticket_.submitted);
+  times.total = seen_done_ - ticket_.submitted;
+  return times;
+}
+
+}  // namespace lull

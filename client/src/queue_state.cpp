@@ -1,0 +1,252 @@
+#include "client/src/queue_state.hpp"
+
+#include "client/src/transfer.hpp"
+
+namespace lull::detail {
+namespace {
+
+using Mode = JobDraft::Mode;
+
+// Below this, a transfer takes no longer than handing over between two lanes.
+constexpr std::uint64_t worth_overlapping = 256 << 10;
+// Uploading a gap this small is quicker than a second upload.
+constexpr std::uint64_t worth_bridging = 4096;
+
+// Runs `task` without the lock, and says so in the way that its callers do.
+template <class Task>
+bool unlocked(Lock& lock, Task task) {
+  lock.unlock();
+  task();
+  lock.lock();
+  return false;
+}
+
+bool is_idle(const Allocation& allocation) {
+  return std::ranges::all_of(allocation.uses.all(), [](const Use& use) {
+    return use.position.lane->has_ended(use.position.sequence);
+  });
+}
+
+}  // namespace
+
+QueueState::QueueState(std::shared_ptr<Core> core, const QueueOptions& options, bool is_visible)
+    : core_(std::move(core)),
+      kind_{options.wait.value_or(core_->default_wait()), options.timed},
+      is_unordered_(options.unordered),
+      is_visible_(is_visible) {
+  core_->throw_if_inherited();
+}
+
+QueueState::~QueueState() {
+  if (!core_->is_inherited()) return_lanes();
+}
+
+void QueueState::return_lanes() { return_lanes(Lock(core_->mutex())); }
+
+void QueueState::return_lanes(const Lock& /*lock*/) {
+  for (Lane*& lane : lanes_)
+    if (lane) session_->return_lane(*std::exchange(lane, nullptr));
+}
+
+std::optional<Ticket> QueueState::launch(Session& session, LaunchBuilder& launch,
+                                         std::span<const ArrayArgument> arrays, bool may_wait) {
+  core_->throw_if_inherited();
+  Few<Parcel> parcels;
+  const std::uint64_t scratch_bytes = session.uses_host_memory() ? 0 : pack(arrays, parcels);
+  const bool overlaps = scratch_bytes >= worth_overlapping && is_visible_;
+  const auto travels = [&](const ArrayArgument& array) {
+    return scratch_bytes && array.span.allocation->is_host_array;
+  };
+
+  for (Lock lock(core_->mutex());;) {
+    if (!bind(lock, session, kernels) ||
+        (overlaps && !(bind(lock, session, uploads) && bind(lock, session, downloads))) ||
+        !std::ranges::all_of(
+            arrays, [&](const auto& array) { return reach(lock, session, array.span, array.writes); }) ||
+        (scratch_bytes && !reserve_scratch(lock, session, scratch_bytes)))
+      continue;
+
+    JobDraft draft;
+    for (const Parcel& parcel : parcels)
+      draft.add_copy(*lanes_[overlaps ? uploads : kernels], parcel.on_host,
+                     in_scratch(parcel.on_host, parcels), false);
+    Few<JobDraft::Touch> touches;
+    for (const ArrayArgument& array : arrays) {
+      const Span span = travels(array) ? in_scratch(array.span, parcels) : array.span;
+      launch.place_array(array.index, span.place());
+      touches.push_back({span, array.writes ? Mode::update : Mode::read});
+    }
+    launch.header().independent = is_unordered_;
+    draft.add_launch(*lanes_[kernels], launch.header(), {touches.data(), touches.size()});
+    for (const ArrayArgument& array : arrays)
+      if (array.writes && travels(array))
+        draft.add_copy(*lanes_[overlaps ? downloads : kernels], in_scratch(array.span, parcels), array.span,
+                       false);
+
+    if (!may_wait && draft.crowded_lane()) return std::nullopt;
+    if (!make_room(lock, draft)) continue;
+    for (const ArrayArgument& array : arrays) array.span.allocation->has_met_kernel = true;
+    const Ticket ticket = commit(draft);
+    if (scratch_bytes) std::ranges::rotate(scratch_, scratch_.begin() + 1);
+    return ticket;
+  }
+}
+
+Ticket QueueState::copy(const Span& from, const Span& to) {
+  core_->throw_if_inherited();
+  for (Lock lock(core_->mutex());;) {
+    // A buffer that a kernel has used cannot move, so it decides.
+    const Allocation& decisive =
+        from.allocation->is_host_array || (to.allocation->home && to.allocation->has_met_kernel)
+            ? *to.allocation
+            : *from.allocation;
+    Session* session = decisive.home ? decisive.home : session_;
+    if (!decisive.home && (!session || session->link().is_lost()))
+      unlocked(lock, [&] { session = &core_->session_for(Language::detect); });
+    const bool needs_scratch = decisive.is_host_array && !session->uses_host_memory();
+    if (!bind(lock, *session, kernels) || !reach(lock, *session, from, false) ||
+        !reach(lock, *session, to, true) || (needs_scratch && !reserve_scratch(lock, *session, from.bytes)))
+      continue;
+
+    JobDraft draft;
+    const Span by_way_of{scratch_.front().get(), 0, from.bytes};
+    if (needs_scratch) draft.add_copy(*lanes_[kernels], from, by_way_of, false);
+    draft.add_copy(*lanes_[kernels], needs_scratch ? by_way_of : from, to, true);
+    if (make_room(lock, draft)) return commit(draft);
+  }
+}
+
+void QueueState::after(Position position) {
+  core_->throw_if_inherited();
+  for (Lock lock(core_->mutex());;) {
+    Session& session = position.lane->session();
+    if (!bind(lock, session, kernels)) continue;
+    Lane& lane = *lanes_[kernels];
+    if (!lane.has_room(sizeof(AfterRecord))) {
+      unlocked(lock, [&lane, halfway = lane.halfway()] { lane.wait(halfway); });
+      continue;
+    }
+    // On the same lane too, where it keeps unordered jobs apart.
+    if (!position.lane->has_ended(position.sequence)) {
+      lane.append(AfterRecord{.queue = position.lane->id(), .sequence = position.sequence}.header,
+                  Clock::now());
+      lane.publish();
+    }
+    return;
+  }
+}
+
+Ticket QueueState::last() const {
+  core_->throw_if_inherited();
+  const Lock lock(core_->mutex());
+  return last_;
+}
+
+bool QueueState::bind(Lock& lock, Session& session, Role role) {
+  session.link().throw_if_lost();
+  if (session_ != &session) {
+    // Two workers cannot wait for each other, so the client does.
+    if (const Position last = last_.last; last.lane && !last.lane->has_ended(last.sequence))
+      return unlocked(lock, [&] { last.lane->wait(last.sequence); });
+    return_lanes(lock);
+    session_ = &session;
+    last_ = {};
+    auto former_scratch = std::exchange(scratch_, {});
+    return unlocked(lock, [&] { former_scratch = {}; });
+  }
+  if (lanes_[role]) return true;
+
+  Lane* lane = nullptr;
+  unlocked(lock, [&] { lane = &session.borrow_lane(role == kernels ? kind_ : LaneKind{kind_.wait}); });
+  if (session_ != &session || lanes_[role]) {
+    session.return_lane(*lane);
+    return false;
+  }
+  lanes_[role] = lane;
+  lane->is_visible = is_visible_ && role != uploads;
+  if (lane->is_visible && core_->reports_progress()) lane->ask_for_progress();
+  return false;
+}
+
+bool QueueState::reach(Lock& lock, Session& session, const Span& span, bool writes) {
+  Allocation& allocation = *span.allocation;
+  if (!allocation.is_reachable_from(session)) {
+    if (allocation.home && allocation.home != &session)
+      return unlocked(lock, [&] { move_buffer(allocation, session); });
+    return unlocked(lock, [&session, &slab = allocation.block->slab] { session.introduce(slab); });
+  }
+  if (!allocation.is_host_array) return true;
+  Position elsewhere;
+  allocation.uses.for_each_conflict(span.offset, span.end(), writes, [&](Position conflict) {
+    if (&conflict.lane->session() != &session && !conflict.lane->has_ended(conflict.sequence))
+      elsewhere = conflict;
+  });
+  return !elsewhere.lane || unlocked(lock, [&] { elsewhere.lane->wait(elsewhere.sequence); });
+}
+
+bool QueueState::reserve_scratch(Lock& lock, Session& session, std::uint64_t bytes) {
+  const auto fits = [&](const std::shared_ptr<Allocation>& scratch) {
+    return scratch && scratch->bytes >= bytes;
+  };
+  const auto use_next = [&](auto suits) {
+    const auto found = std::ranges::find_if(scratch_, suits);
+    if (found != scratch_.end()) std::rotate(scratch_.begin(), found, found + 1);
+    return found != scratch_.end();
+  };
+  if (use_next([&](const auto& scratch) { return fits(scratch) && is_idle(*scratch); }) ||
+      fits(scratch_.front()))
+    return true;
+
+  std::shared_ptr<Allocation> scratch = std::move(scratch_.front());
+  try {
+    unlocked(lock, [&] {
+      scratch = nullptr;
+      scratch = std::make_shared<Allocation>(core_, &session, bytes);
+    });
+  } catch (const Error& error) {
+    // With less memory there is only less overlap.
+    lock.lock();
+    if (error.code() != ErrorCode::out_of_memory || !use_next(fits)) throw;
+    return false;
+  }
+  if (session_ == &session) std::swap(scratch, scratch_.front());
+  return unlocked(lock, [&] { scratch = nullptr; });
+}
+
+bool QueueState::make_room(Lock& lock, const JobDraft& draft) {
+  Lane* lane = draft.crowded_lane();
+  return !lane || unlocked(lock, [lane, halfway = lane->halfway()] { lane->wait(halfway); });
+}
+
+std::uint64_t QueueState::pack(std::span<const ArrayArgument> arrays, Few<Parcel>& parcels) {
+  Few<Span> spans;
+  for (const ArrayArgument& array : arrays)
+    if (array.span.allocation->is_host_array) spans.push_back(array.span);
+  std::ranges::sort(spans, {}, [](const Span& span) { return std::pair(span.allocation, span.offset); });
+
+  for (const Span& span : spans) {
+    Span* last = parcels.empty() ? nullptr : &parcels.back().on_host;
+    if (!last || last->allocation != span.allocation || span.offset > last->end() + worth_bridging) {
+      parcels.push_back({span});
+      continue;
+    }
+    // Arrays that overlap on the host must do so on the device, and each must stay aligned.
+    const std::uint64_t begin = last->offset / block_alignment * block_alignment;
+    *last = {span.allocation, begin, std::max(last->end(), span.end()) - begin};
+  }
+  std::uint64_t bytes = 0;
+  for (Parcel& parcel : parcels)
+    parcel.scratch_offset = std::exchange(bytes, bytes + round_up(parcel.on_host.bytes, block_alignment));
+  return bytes;
+}
+
+Span QueueState::in_scratch(const Span& on_host, const Few<Parcel>& parcels) const {
+  const Parcel& parcel = *std::ranges::find_if(parcels, [&](const Parcel& each) {
+    return each.on_host.allocation == on_host.allocation && each.on_host.offset <= on_host.offset &&
+           on_host.end() <= each.on_host.end();
+  });
+  return {scratch_.front().get(), parcel.scratch_offset + on_host.offset - parcel.on_host.offset,
+          on_host.bytes};
+}
+
+}  // namespace lull::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+#include "client/src/job_draft.hpp"
+#include "proto/launch_record.hpp"
+
+namespace lull::detail {
+
+// An array that a kernel gets.
+struct ArrayArgument {
+  std::size_t index;
+  Span span;
+  bool writes;
+};
+
+// Turns jobs into records. It borrows its lanes from the session of the last job.
+class QueueState {
+ public:
+  // A visible queue is a program's own, and not one that lull makes for a blocking call.
+  QueueState(std::shared_ptr<Core> core, const QueueOptions& options, bool is_visible);
+  QueueState(const QueueState&) = delete;
+  ~QueueState();
+
+  const std::shared_ptr<Core>& core() const { return core_; }
+
+  // Returns nothing if it would have to wait for room and may not.
+  std::optional<Ticket> launch(Session& session, LaunchBuilder& launch, std::span<const ArrayArgument> arrays,
+                               bool may_wait);
+  Ticket copy(const Span& from, const Span& to);
+  void after(Position position);
+  Ticket last() const;
+
+  // Lets other queues have its lanes until its next job.
+  void return_lanes();
+
+ private:
+  // Jobs with large host arrays send their transfers through lanes of their own, to overlap with the kernels.
+  enum Role { kernels, uploads, downloads };
+
+  // Host arrays that go to the device in one piece.
+  struct Parcel {
+    Span on_host;
+    std::uint64_t scratch_offset;
+  };
+
+  // These may let go of the lock for a while, and then return false.
+  bool bind(Lock& lock, Session& session, Role role);
+  bool reach(Lock& lock, Session& session, const Span& span, bool writes);
+  bool reserve_scratch(Lock& lock, Session& session, std::uint64_t bytes);
+  bool make_room(Lock& lock, const JobDraft& draft);
+
+  static std::uint64_t pack(std::span<const ArrayArgument> arrays, Few<Parcel>& parcels);
+  Span in_scratch(const Span& on_host, const Few<Parcel>& parcels) const;
+  Ticket commit(JobDraft& draft) { return last_ = draft.commit(last_.last, Clock::now()); }
+  void return_lanes(const Lock& lock);
+
+  const std::shared_ptr<Core> core_;
+  const LaneKind kind_;
+  const bool is_unordered_;
+  const bool is_visible_;
+
+  // Guarded by the client's lock.
+  Session* session_ = nullptr;
+  std::array<Lane*, 3> lanes_{};
+  Ticket last_;
+  // Where host arrays lie on the device while their kernel runs. The first is the one to use next.
+  std::array<std::shared_ptr<Allocation>, 4> scratch_;
+};
+
+}  // namespace lull::detail

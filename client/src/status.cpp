@@ -1,0 +1,40 @@
+#include <lull/status.hpp>
+
+#include "client/src/daemon_link.hpp"
+
+namespace lull {
+namespace {
+
+JobCounts from_wire(const wire::JobCounts& counts) {
+  return {counts.jobs_completed(), counts.jobs_failed(), counts.launches()};
+}
+
+}  // namespace
+
+Status daemon_status() {
+  detail::DaemonLink daemon({}, false);
+  wire::Request request;
+  request.mutable_status();
+  const wire::Status told = daemon.ask(request).status();
+
+  Status status{.pid = told.pid(),
+                .version = told.version(),
+                .socket = daemon.path(),
+                .devices = detail::from_wire(told.devices()),
+                .totals = from_wire(told.totals()),
+                .worker_restarts = told.worker_restarts()};
+  for (const auto& worker : told.workers())
+    status.workers.push_back(
+        {worker.pid(), worker.device(), worker.group(), worker.clients(), from_wire(worker.counts())});
+  for (const auto& client : told.clients())
+    status.clients.push_back({client.id(), client.pid(), client.name(), client.worker_pid()});
+  return status;
+}
+
+void stop_daemon() {
+  wire::Request request;
+  request.mutable_stop();
+  detail::DaemonLink().try_ask(request);
+}
+
+}  // namespace lull

@@ -1,0 +1,17 @@
+// Between ordinary memory and lull's own. None of these may have the client's lock, and all wait.
+#pragma once
+
+#include "client/src/allocation.hpp"
+
+namespace lull::detail {
+
+void write_span(const Span& to, const std::byte* from);
+void read_span(const Span& from, std::byte* to);
+
+// Takes a buffer to another back end, unless a kernel has used it.
+void move_buffer(Allocation& buffer, Session& target);
+
+// Throws if the job failed.
+bool wait_for(const Ticket& ticket, TimePoint deadline = never);
+
+}  // namespace lull::detail

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "client/src/lane.hpp"
+
+namespace lull::detail {
+
+struct Use {
+  Position position;
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+  bool writes = false;
+};
+
+// The unfinished records that touch one allocation. To stay short, the list may overstate what they touch.
+class Uses {
+ public:
+  const std::vector<Use>& all() const { return uses_; }
+
+  // Visits the positions that have to finish before this access.
+  template <class Visit>
+  void for_each_conflict(std::uint64_t begin, std::uint64_t end, bool writes, Visit visit) const {
+    for (const Use& use : uses_)
+      if ((writes || use.writes) && use.begin < end && begin < use.end) visit(use.position);
+  }
+
+  void add(const Use& use) {
+    // Large ranges are worth telling apart, since their transfers can overlap.
+    constexpr std::uint64_t small = 256 << 10;
+    if (!uses_.empty() && is_alike(uses_.back(), use) && use.end - use.begin < small)
+      return absorb(uses_.back(), use);
+    add_entry(use);
+  }
+
+ private:
+  static bool is_alike(const Use& one, const Use& other) {
+    return one.position.lane == other.position.lane && one.writes == other.writes;
+  }
+
+  static void absorb(Use& older, const Use& newer) {
+    if (older.position.lane->has_ended(older.position.sequence)) older = newer;
+    older = {newer.position, std::min(older.begin, newer.begin), std::max(older.end, newer.end),
+             newer.writes};
+  }
+
+  void add_entry(const Use& use);
+
+  std::vector<Use> uses_;
+};
+
+}  // namespace lull::detail

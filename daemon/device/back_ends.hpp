@@ -1,0 +1,21 @@
+// Both functions load a driver, so only throwaway processes call them. They throw `no_device` with the
+// reason.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "daemon/device/device.hpp"
+
+namespace lull::daemon {
+
+inline constexpr std::array<std::string_view, 2> back_end_names{"cuda", "opencl"};
+
+std::vector<wire::Device> find_devices(std::string_view back_end);
+
+// `id` is one that `find_devices` gave, in the same environment.
+std::unique_ptr<Device> open_device(std::string_view id);
+
+}  // namespace lull::daemon

@@ -1,0 +1,104 @@
+#include "daemon/device/cuda/stream.hpp"
+
+#include "daemon/device/cuda/memory.hpp"
+#include "daemon/device/cuda/program.hpp"
+
+namespace lull::daemon::cuda {
+namespace {
+
+class Event final : public Fence {
+ public:
+  Event(Owned<CUevent> timer_start, Owned<CUevent> event)
+      : timer_start_(std::move(timer_start)), event_(std::move(event)) {}
+
+  CUevent handle() const { return event_.get(); }
+
+  bool is_reached() override {
+    const CUresult status = current().cuEventQuery(handle());
+    if (status != CUDA_ERROR_NOT_READY) check(status, "query an event");
+    return status == CUDA_SUCCESS;
+  }
+
+  void wait() override { check(current().cuEventSynchronize(handle()), "wait for an event"); }
+
+  std::optional<Duration> timed() override {
+    float milliseconds = 0;
+    if (!timer_start_ || current().elapsed_time(&milliseconds, timer_start_.get(), handle()))
+      return std::nullopt;
+    return Duration(std::int64_t(double(milliseconds) * 1e6));
+  }
+
+ private:
+  Owned<CUevent> timer_start_;
+  Owned<CUevent> event_;
+};
+
+class CudaStream final : public Stream {
+ public:
+  CudaStream(std::atomic<std::uint64_t>& completion_word, CUfunction idle_kernel)
+      : completion_word_(&completion_word, sizeof completion_word), idle_kernel_(idle_kernel) {}
+
+  void launch(const Launch& launch) override {
+    const std::size_t count = launch.arguments.size();
+    addresses_.resize(count);
+    values_.resize(count);
+    for (std::size_t index = 0; index < count; ++index) {
+      const LaunchArgument& argument = launch.arguments[index];
+      addresses_[index] = address_of(argument.range);
+      values_[index] = argument.value ? const_cast<void*>(argument.value) : &addresses_[index];
+    }
+    const Shape& shape = launch.shape;
+    check(
+        current().cuLaunchKernel(static_cast<Function*>(launch.kernel)->handle, block_count(shape, 0),
+                                 block_count(shape, 1), block_count(shape, 2), shape.block[0], shape.block[1],
+                                 shape.block[2], shape.shared_bytes, stream_.get(), values_.data(), nullptr),
+        "launch the kernel");
+  }
+
+  void copy(const Range& from, const Range& to) override {
+    check(current().cuMemcpyAsync(address_of(to), address_of(from), from.size, stream_.get()), "copy memory");
+  }
+
+  void zero(const Range& range) override {
+    check(current().cuMemsetD8Async(address_of(range), 0, range.size, stream_.get()), "zero memory");
+  }
+
+  void wait_for(Fence& fence) override {
+    check(current().cuStreamWaitEvent(stream_.get(), static_cast<Event&>(fence).handle(), 0),
+          "order two queues");
+  }
+
+  void start_timer() override { timer_start_ = record_event(stream_.get(), CU_EVENT_DEFAULT); }
+
+  std::shared_ptr<Fence> fence(bool interrupting) override {
+    const unsigned flags =
+        (interrupting ? CU_EVENT_BLOCKING_SYNC : 0) | (timer_start_ ? 0 : CU_EVENT_DISABLE_TIMING);
+    return std::make_shared<Event>(std::move(timer_start_), record_event(stream_.get(), flags));
+  }
+
+  void publish(std::uint64_t sequence) override {
+    check(current().cuStreamWriteValue64(stream_.get(), completion_word_.address(), sequence, 0),
+          "mark a batch");
+  }
+
+  void warm_up() override {
+    check(current().cuLaunchKernel(idle_kernel_, 1, 1, 1, 1, 1, 1, 0, stream_.get(), nullptr, nullptr),
+          "launch a kernel");
+  }
+
+ private:
+  Registration completion_word_;
+  CUfunction idle_kernel_;
+  Owned<CUstream> stream_ = new_stream();
+  Owned<CUevent> timer_start_;
+  std::vector<CUdeviceptr> addresses_;
+  std::vector<void*> values_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stream> make_stream(std::atomic<std::uint64_t>& completion_word, CUfunction idle_kernel) {
+  return std::make_unique<CudaStream>(completion_word, idle_kernel);
+}
+
+}  // namespace lull::daemon::cuda

@@ -1,0 +1,140 @@
+// What a back end offers. Scheduling, batching and waiting are written once, above this.
+//
+// Errors: `device_lost` and `internal` mean that the context is of no further use. Any other code refuses the
+// one call and leaves everything else as it was.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <lull/shape.hpp>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "daemon/compile/compiler.hpp"
+#include "proto/clock.hpp"
+#include "proto/launch_limits.hpp"
+#include "proto/shared_memory.hpp"
+
+namespace lull::wire {
+class Device;
+}
+
+namespace lull::daemon {
+
+struct DeviceTraits {
+  bool uses_host_memory = false;   // kernels work on host memory in place
+  bool writes_completion = false;  // `Stream::publish` is available
+  bool has_interrupt = false;      // `Fence::wait` sleeps; elsewhere it would spin, and is never called
+  bool times_for_free = false;     // a timer does not slow its command
+  bool shares_regions = false;     // jobs on different parts of one Memory do not hold each other up
+  // Loading or destroying a Program, or destroying a Stream or host Memory, waits for all running kernels and
+  // holds up every launch meanwhile.
+  bool has_stalling_calls = false;
+  std::uint64_t largest_region = 0;
+};
+
+// Destroying it does not wait for the jobs that use it: the caller does.
+class Memory {
+ public:
+  Memory(std::uint64_t size, bool is_host) : size(size), is_host(is_host) {}
+  virtual ~Memory() = default;
+
+  const std::uint64_t size;
+  const bool is_host;
+};
+
+struct Range {
+  Memory* memory = nullptr;
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+// What is set depends on the parameter: `value`, `range`, or for local memory `range.size` alone.
+struct LaunchArgument {
+  const void* value = nullptr;
+  Range range;
+};
+
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  const Signature* signature = nullptr;
+  LaunchLimits limits;
+};
+
+struct Launch {
+  Kernel* kernel = nullptr;
+  Shape shape;  // fitted, and not empty
+  std::span<const LaunchArgument> arguments;
+};
+
+class Program {
+ public:
+  virtual ~Program() = default;
+
+  // In the order of the binary's signatures.
+  virtual Kernel& kernel(std::size_t index) = 0;
+};
+
+// A point in a stream. Any thread may use it.
+class Fence {
+ public:
+  virtual ~Fence() = default;
+
+  // Once either says so, the host sees what the work before the fence wrote.
+  virtual bool is_reached() = 0;
+  virtual void wait() = 0;
+
+  // Of a reached fence that ended a timer.
+  virtual std::optional<Duration> timed() = 0;
+};
+
+// Runs its commands in order. No call waits for the device. One thread uses all streams.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+
+  virtual void launch(const Launch& launch) = 0;
+  // On a device with memory of its own, at most one end is host memory.
+  virtual void copy(const Range& from, const Range& to) = 0;
+  virtual void zero(const Range& range) = 0;
+  virtual void wait_for(Fence& fence) = 0;
+
+  // Times the next command, up to the next fence.
+  virtual void start_timer() = 0;
+  // Also makes sure that the device gets everything before it. Only an interrupting fence can be waited for,
+  // and each costs a wake-up in the driver.
+  virtual std::shared_ptr<Fence> fence(bool interrupting) = 0;
+
+  // Has the device write the stream's completion word. That wakes nobody, and never comes after a fault.
+  virtual void publish(std::uint64_t /*sequence*/) {}
+
+  // Runs the driver's launch path with no effect, so that the next launch finds it in the CPU's caches.
+  virtual void warm_up() {}
+};
+
+// One context on one device. Any thread may call it.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual const wire::Device& description() const = 0;
+  virtual const DeviceTraits& traits() const = 0;
+  virtual const Compiler& compiler() const = 0;
+
+  // The binary must outlive the program.
+  virtual std::unique_ptr<Program> load(const Binary& binary) = 0;
+
+  // Of undefined content, and zeroed when destroyed, so that its next owner learns nothing.
+  virtual std::unique_ptr<Memory> allocate(std::uint64_t bytes) = 0;
+  virtual std::unique_ptr<Memory> pin(SharedMemory memory) = 0;
+
+  // `completion_word` must outlive the stream.
+  virtual std::unique_ptr<Stream> create_stream(std::atomic<std::uint64_t>& completion_word) = 0;
+};
+
+}  // namespace lull::daemon

@@ -1,0 +1,65 @@
+#include "daemon/device/opencl/back_end.hpp"
+
+#include "daemon/compile/opencl/opencl_compiler.hpp"
+#include "daemon/device/opencl/memory.hpp"
+#include "daemon/device/opencl/platforms.hpp"
+#include "daemon/device/opencl/program.hpp"
+#include "daemon/device/opencl/stream.hpp"
+
+namespace lull::daemon::opencl {
+namespace {
+
+class OpenclDevice final : public Device {
+ public:
+  OpenclDevice(cl_device_id device, int index)
+      : context_(device),
+        description_(describe(device, index)),
+        traits_{.uses_host_memory = context_.is_cpu,
+                .has_interrupt = !context_.waits_by_spinning,
+                .times_for_free = true,
+                .shares_regions = context_.is_cpu,
+                // NVIDIA states a quarter of the card, and allows all of it.
+                .largest_region = is_nvidia(device)
+                                      ? description_.memory_bytes()
+                                      : device_info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)},
+        compiler_(make_opencl_compiler(context_.handle.get(), device)) {}
+
+  const wire::Device& description() const override { return description_; }
+  const DeviceTraits& traits() const override { return traits_; }
+  const Compiler& compiler() const override { return *compiler_; }
+
+  std::unique_ptr<Program> load(const Binary& binary) override { return load_program(context_, binary); }
+  std::unique_ptr<Memory> allocate(std::uint64_t bytes) override {
+    return std::make_unique<Buffer>(context_, bytes);
+  }
+  std::unique_ptr<Memory> pin(SharedMemory memory) override {
+    return std::make_unique<Buffer>(context_, std::move(memory));
+  }
+  std::unique_ptr<Stream> create_stream(std::atomic<std::uint64_t>& /*completion_word*/) override {
+    return make_stream(context_);
+  }
+
+ private:
+  Context context_;
+  wire::Device description_;
+  DeviceTraits traits_;
+  std::unique_ptr<Compiler> compiler_;
+};
+
+}  // namespace
+
+std::vector<wire::Device> find_devices() {
+  std::vector<wire::Device> devices;
+  for (cl_device_id device : all_devices()) devices.push_back(describe(device, int(devices.size())));
+  if (devices.empty())
+    fail(ErrorCode::no_device, "no OpenCL driver offers a device; install pocl-opencl-icd to use the CPU");
+  return devices;
+}
+
+std::unique_ptr<Device> open_device(int index) {
+  const std::vector<cl_device_id> devices = all_devices();
+  if (std::size_t(index) >= devices.size()) fail(ErrorCode::no_device, "opencl:{} is gone", index);
+  return std::make_unique<OpenclDevice>(devices[index], index);
+}
+
+}  // namespace lull::daemon::opencl

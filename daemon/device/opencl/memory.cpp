@@ -1,0 +1,85 @@
+#include "daemon/device/opencl/memory.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <bit>
+
+#include "proto/text.hpp"
+
+namespace lull::daemon::opencl {
+namespace {
+
+// More than a kernel has parameters.
+constexpr std::size_t kept_views = 1024;
+constexpr std::array<std::byte, 16> zeros{};
+
+}  // namespace
+
+Owned<cl_mem> new_buffer(const Context& context, std::uint64_t bytes) {
+  return create("allocate " + format_bytes(bytes) + " of device memory", driver().clCreateBuffer,
+                context.handle.get(), CL_MEM_READ_WRITE, bytes, nullptr);
+}
+
+Buffer::Buffer(const Context& context, std::uint64_t bytes)
+    : Memory(bytes, false), context_(context), handle_(new_buffer(context, bytes)) {
+  // Drivers allocate on first use. That had better fail now than in a job.
+  cl_event touched = nullptr;
+  check(driver().clEnqueueWriteBuffer(context.chores.get(), handle(), CL_FALSE, 0, 1, zeros.data(), 0,
+                                      nullptr, &touched),
+        "allocate " + format_bytes(bytes) + " of device memory");
+  context.finish_chore(touched);
+}
+
+Buffer::Buffer(const Context& context, SharedMemory host_memory)
+    : Memory(host_memory.size(), true),
+      context_(context),
+      host_memory_(std::move(host_memory)),
+      handle_(create("share " + format_bytes(size) + " of host memory", driver().clCreateBuffer,
+                     context.handle.get(), CL_MEM_USE_HOST_PTR, size, host_memory_->data())) {
+  if (context.is_cpu) return;
+  // Mapping is what pins it.
+  cl_int status = CL_SUCCESS;
+  cl_event mapped = nullptr;
+  pinned_ = static_cast<std::byte*>(driver().clEnqueueMapBuffer(context.chores.get(), handle(), CL_FALSE,
+                                                                CL_MAP_READ | CL_MAP_WRITE, 0, size, 0,
+                                                                nullptr, &mapped, &status));
+  check(status, "pin host memory");
+  context.finish_chore(mapped);
+}
+
+Buffer::~Buffer() {
+  try {
+    cl_command_queue chores = context_.chores.get();
+    if (!is_host) context_.finish_chore(enqueue_zero(chores, {this, 0, size}));
+    if (!pinned_) return;
+    cl_event unmapped = nullptr;
+    check(driver().clEnqueueUnmapMemObject(chores, handle(), pinned_, 0, nullptr, &unmapped),
+          "unpin host memory");
+    context_.finish_chore(unmapped);
+  } catch (const Error& error) {
+    spdlog::debug("{}", error.what());
+  }
+}
+
+cl_mem Buffer::view(std::uint64_t offset, std::uint64_t bytes) {
+  if (offset == 0) return handle();
+  if (views_.size() >= kept_views) older_views_ = std::exchange(views_, {});
+  Owned<cl_mem>& view = views_[{offset, bytes}];
+  if (!view) {
+    const cl_buffer_region region{offset, bytes};
+    view = create("slice a buffer", driver().clCreateSubBuffer, handle(), 0, CL_BUFFER_CREATE_TYPE_REGION,
+                  &region);
+  }
+  return view.get();
+}
+
+cl_event enqueue_zero(cl_command_queue queue, const Range& range) {
+  const std::size_t pattern = std::size_t(1) << std::countr_zero(range.offset | range.size | zeros.size());
+  cl_event event = nullptr;
+  check(driver().clEnqueueFillBuffer(queue, buffer_of(range).handle(), zeros.data(), pattern, range.offset,
+                                     range.size, 0, nullptr, &event),
+        "zero memory");
+  return event;
+}
+
+}  // namespace lull::daemon::opencl

@@ -1,0 +1,76 @@
+#include "daemon/device/opencl/platforms.hpp"
+
+#include <CL/cl_ext.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "daemon/device/uuid.hpp"
+#include "proto/text.hpp"
+
+namespace lull::daemon::opencl {
+namespace {
+
+constexpr cl_uint nvidia_vendor = 0x10de;
+
+// Calls a function that lists handles. Having none is no error.
+template <class Handle, class List, class... Arguments>
+std::vector<Handle> list(List function, Arguments... arguments) {
+  cl_uint count = 0;
+  if (function(arguments..., 0, nullptr, &count) != CL_SUCCESS) return {};
+  std::vector<Handle> handles(count);
+  if (count) check(function(arguments..., count, handles.data(), nullptr), "list OpenCL devices");
+  return handles;
+}
+
+// Containers often have NVIDIA's driver but not its .icd file. Its objects carry their own dispatch tables,
+// so the loader's functions work on them all the same.
+std::vector<cl_platform_id> unlisted_nvidia_platforms() {
+  try {
+    const SharedLibrary icd("libnvidia-opencl.so.1");
+    void* function = icd.find<void*(const char*)>("clGetExtensionFunctionAddress")("clIcdGetPlatformIDsKHR");
+    if (function) return list<cl_platform_id>(reinterpret_cast<decltype(&::clGetPlatformIDs)>(function));
+  } catch (const Error&) {
+    // No NVIDIA driver here.
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<cl_device_id> all_devices() {
+  std::vector<cl_device_id> devices;
+  const auto add = [&](const std::vector<cl_platform_id>& platforms) {
+    for (cl_platform_id platform : platforms)
+      for (cl_device_id device : list<cl_device_id>(driver().clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
+        devices.push_back(device);
+  };
+  add(list<cl_platform_id>(driver().clGetPlatformIDs));
+  // Whoever sets OCL_ICD_VENDORS has chosen the drivers.
+  if (!std::getenv("OCL_ICD_VENDORS") && std::ranges::none_of(devices, is_nvidia))
+    add(unlisted_nvidia_platforms());
+  std::stable_partition(devices.begin(), devices.end(), [](cl_device_id device) { return !is_cpu(device); });
+  return devices;
+}
+
+wire::Device describe(cl_device_id device, int index) {
+  auto* const platform = device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM);
+  wire::Device description;
+  description.set_id(fmt::format("opencl:{}", index));
+  description.set_name(printable(device_info<std::string>(device, CL_DEVICE_NAME)));
+  description.set_driver(printable(info<std::string>(driver().clGetPlatformInfo, platform, CL_PLATFORM_NAME) +
+                                   " " + device_info<std::string>(device, CL_DRIVER_VERSION)));
+  if (Uuid uuid{};
+      driver().clGetDeviceInfo(device, CL_DEVICE_UUID_KHR, uuid.size(), uuid.data(), nullptr) == CL_SUCCESS)
+    description.set_uuid(to_text(uuid));
+  description.set_is_gpu(!is_cpu(device));
+  description.set_memory_bytes(device_info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE));
+  description.set_compute_units(device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
+  return description;
+}
+
+bool is_nvidia(cl_device_id device) {
+  return device_info<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia_vendor;
+}
+
+}  // namespace lull::daemon::opencl

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "daemon/device/opencl/driver.hpp"
+#include "proto/lull.pb.h"
+
+namespace lull::daemon::opencl {
+
+// Of all platforms, GPUs first.
+std::vector<cl_device_id> all_devices();
+
+wire::Device describe(cl_device_id device, int index);
+
+template <class T>
+T device_info(cl_device_id device, cl_device_info which) {
+  return info<T>(driver().clGetDeviceInfo, device, which);
+}
+
+inline bool is_cpu(cl_device_id device) {
+  return device_info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU;
+}
+
+bool is_nvidia(cl_device_id device);
+
+}  // namespace lull::daemon::opencl

@@ -1,0 +1,54 @@
+#include "daemon/device/opencl/program.hpp"
+
+#include "daemon/compile/opencl/opencl_compiler.hpp"
+#include "daemon/device/opencl/platforms.hpp"
+
+namespace lull::daemon::opencl {
+namespace {
+
+using Sizes = std::array<std::size_t, 3>;
+
+std::array<std::uint32_t, 3> narrowed(const Sizes& sizes) {
+  return {std::uint32_t(sizes[0]), std::uint32_t(sizes[1]), std::uint32_t(sizes[2])};
+}
+
+LaunchLimits limits_of(cl_device_id device, cl_kernel kernel) {
+  const auto query = driver().clGetKernelWorkGroupInfo;
+  const auto local_bytes = device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
+  return {.exact_items = true,
+          .block_threads = std::uint32_t(info<std::size_t>(query, kernel, device, CL_KERNEL_WORK_GROUP_SIZE)),
+          .block = narrowed(device_info<Sizes>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES)),
+          .grid = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
+          .required_block = narrowed(info<Sizes>(query, kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)),
+          .shared_bytes = local_bytes - std::min(local_bytes, info<cl_ulong>(query, kernel, device,
+                                                                             CL_KERNEL_LOCAL_MEM_SIZE))};
+}
+
+class BuiltProgram final : public Program {
+ public:
+  BuiltProgram(const Context& context, const Binary& binary)
+      : program_(load_opencl_binary(context.handle.get(), context.device, binary)),
+        functions_(binary.kernels.size()) {
+    for (std::size_t index = 0; index < functions_.size(); ++index) {
+      Function& function = functions_[index];
+      function.signature = &binary.kernels[index];
+      function.handle = create("load a kernel", driver().clCreateKernel, program_.get(),
+                               function.signature->symbol.c_str());
+      function.limits = limits_of(context.device, function.handle.get());
+    }
+  }
+
+  Kernel& kernel(std::size_t index) override { return functions_[index]; }
+
+ private:
+  Owned<cl_program> program_;
+  std::vector<Function> functions_;
+};
+
+}  // namespace
+
+std::unique_ptr<Program> load_program(const Context& context, const Binary& binary) {
+  return std::make_unique<BuiltProgram>(context, binary);
+}
+
+}  // namespace lull::daemon::opencl

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "daemon/device/device.hpp"
+#include "daemon/device/opencl/context.hpp"
+
+namespace lull::daemon::opencl {
+
+std::unique_ptr<Stream> make_stream(const Context& context);
+
+}  // namespace lull::daemon::opencl

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <lull/error.hpp>
+#include <memory>
+#include <optional>
+
+#include "daemon/link/event_loop.hpp"
+#include "proto/framing.hpp"
+
+namespace lull::daemon {
+
+// Frames on a socket, with no call ever blocking. What the peer is slow to take is queued, and while much is,
+// nothing more is read from it. Any thread may `send`; the rest belongs to the loop's.
+class Channel {
+ public:
+  // With the error, if a malformed frame was the cause; the socket then stays open for a last word.
+  using OnEnd = std::function<void(const std::optional<Error>&)>;
+
+  Channel(EventLoop& loop, Descriptor socket);
+  Channel(const Channel&) = delete;
+  // No callback follows, and a callback may do this.
+  ~Channel();
+
+  template <class Incoming>
+  void listen(std::function<void(Incoming&, Descriptor)> on_frame, OnEnd on_end) {
+    auto message = std::make_shared<Incoming>();
+    listen(
+        *message,
+        [message, on_frame = std::move(on_frame)](Descriptor descriptor) {
+          Incoming whole = std::move(*message);
+          on_frame(whole, std::move(descriptor));
+        },
+        std::move(on_end));
+  }
+
+  // Does nothing once the peer is gone.
+  void send(const Message& message, Descriptor descriptor = {});
+
+  // While paused, only the peer's hanging up is noticed.
+  void pause();
+  void resume();
+
+  // Stops reading, and ends the connection for the peer too.
+  void close();
+
+ private:
+  class Socket;
+
+  void listen(Message& message, std::function<void(Descriptor)> on_frame, OnEnd on_end);
+
+  std::shared_ptr<Socket> socket_;
+};
+
+}  // namespace lull::daemon

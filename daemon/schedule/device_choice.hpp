@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "proto/lull.pb.h"
+
+namespace lull::daemon {
+
+// The device for a client that asked for `wanted` and has a program for `back_end`, which may be empty for
+// any. Among equals it is the one with the least `busyness`. Throws, saying what there is instead.
+const wire::Device& choose_device(const wire::Devices& devices, std::string_view wanted,
+                                  std::string_view back_end,
+                                  const std::function<int(const wire::Device&)>& busyness);
+
+// Whether both are one card, perhaps under different back ends.
+bool is_same_card(const wire::Device& one, const wire::Device& other);
+
+}  // namespace lull::daemon

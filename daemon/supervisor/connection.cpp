@@ -1,0 +1,162 @@
+#include "daemon/supervisor/connection.hpp"
+
+#include <spdlog/spdlog.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+
+#include "daemon/schedule/device_choice.hpp"
+#include "proto/fail.hpp"
+#include "proto/limits.hpp"
+#include "proto/messages.hpp"
+
+namespace lull::daemon {
+
+template <class Task>
+auto Connection::guarded(Task task) {
+  return [weak = weak_from_this(), task = std::move(task)](const auto&... arguments) {
+    const auto self = weak.lock();
+    if (!self) return;
+    try {
+      task(arguments...);
+    } catch (const std::exception& error) {
+      self->finish(failure_reply(0, error));
+    }
+  };
+}
+
+Connection::Connection(const Services& services, Descriptor socket, pid_t pid, Task on_end)
+    : services_(services), channel_(services.loop, std::move(socket)), pid_(pid), on_end_(std::move(on_end)) {
+  channel_.listen<wire::Request>(
+      [this](wire::Request& request, Descriptor) { guarded([&] { handle(request); })(); },
+      [this](const std::optional<Error>& error) {
+        if (error) spdlog::warn("dropping process {}: {}", pid_, error->what());
+        if (error) tell(*error);
+        end();
+      });
+}
+
+void Connection::describe(wire::Status::Client& client) const {
+  client.set_pid(pid_);
+  client.set_name(hello_.name());
+  client.set_worker_pid(tenant_ ? services_.workers.worker_of(*tenant_) : 0);
+}
+
+void Connection::tell(const Error& error) { finish(failure_reply(0, error)); }
+
+void Connection::handle(wire::Request& request) {
+  pending_ = request.id();
+  channel_.pause();
+  // The reply is the end of the connection.
+  if (request.has_stop()) return services_.stop_daemon();
+  if (request.has_hello()) greet(request.hello());
+  services_.discovery.find(driver_variables_,
+                           guarded([this, kept = std::make_shared<wire::Request>(std::move(request))](
+                                       const wire::Devices& devices) { answer(*kept, devices); }));
+}
+
+void Connection::greet(const wire::Hello& hello) {
+  if (hello.protocol_version() && hello.protocol_version() != protocol_version)
+    fail(ErrorCode::protocol,
+         "the client speaks protocol {} and the daemon {}; run `lull stop`, so that a matching one starts",
+         hello.protocol_version(), protocol_version);
+  if (tenant_) fail(ErrorCode::invalid_argument, "`hello` must come before any job");
+  if (hello.ByteSizeLong() > max_hello_bytes)
+    fail(ErrorCode::invalid_argument, "`hello` is over {} bytes", max_hello_bytes);
+  hello_ = hello;
+  driver_variables_.clear();
+  for (const std::string& entry : hello.driver_variables())
+    if (is_driver_variable(entry) && entry.find('=') != entry.npos) driver_variables_.push_back(entry);
+  std::ranges::sort(driver_variables_);
+}
+
+void Connection::answer(const wire::Request& request, const wire::Devices& devices) {
+  wire::Reply reply;
+  is_client_ = !request.has_status();
+  if (request.has_hello()) {
+    *reply.mutable_welcome()->mutable_devices() = devices;
+    if (!hello_.device().empty()) choose(devices, "");
+    finish(std::move(reply));
+  } else if (request.has_attach()) {
+    if (tenant_) fail(ErrorCode::invalid_argument, "this connection has a worker already");
+    const auto language = Language(request.attach().language());
+    Descriptor socket =
+        join_worker(choose(devices, language == Language::detect ? "" : back_end_of(language)), false);
+    watch_process();
+    finish(done_reply(0), std::move(socket));
+  } else if (request.has_submit()) {
+    relay(request, devices);
+  } else if (request.has_status()) {
+    *reply.mutable_status()->mutable_devices() = devices;
+    services_.workers.update_counters(guarded([this, reply] {
+      wire::Reply whole = reply;
+      services_.describe_daemon(*whole.mutable_status());
+      finish(std::move(whole));
+    }));
+  } else {
+    fail(ErrorCode::invalid_argument, "the request is empty, or not one for the daemon's socket");
+  }
+}
+
+const wire::Device& Connection::choose(const wire::Devices& devices, std::string_view back_end) const {
+  return choose_device(devices, hello_.device(), back_end, [this](const wire::Device& device) {
+    return services_.workers.busyness(device, hello_.group());
+  });
+}
+
+Descriptor Connection::join_worker(const wire::Device& device, bool is_plain) {
+  auto [ours, theirs] = socket_pair();
+  tenant_ = services_.workers.admit({.device = device,
+                                     .driver_variables = driver_variables_,
+                                     .group = hello_.group(),
+                                     .is_plain = is_plain,
+                                     .socket = std::move(theirs),
+                                     .on_lost = guarded([this, is_plain](const Error& error) {
+                                       leave_worker();
+                                       // A plain client has nothing in a worker between its jobs.
+                                       if (!is_plain || pending_) tell(error);
+                                     })});
+  return std::move(ours);
+}
+
+void Connection::leave_worker() {
+  relay_.reset();
+  if (tenant_) services_.workers.dismiss(*std::exchange(tenant_, std::nullopt));
+}
+
+// A child that the client forked keeps its sockets open after it has died.
+void Connection::watch_process() {
+  if (Descriptor process(int(::syscall(SYS_pidfd_open, pid_, 0))); process)
+    process_exit_ = services_.loop.whenever_readable(std::move(process), [this] { end(); });
+}
+
+void Connection::relay(const wire::Request& request, const wire::Devices& devices) {
+  const wire::Source& source = request.submit().source();
+  const std::string_view back_end =
+      back_end_of(language_of(Language(source.language()), source.name(), source.text()));
+  if (!relay_ || relay_back_end_ != back_end) {
+    const wire::Device& device = choose(devices, back_end);
+    leave_worker();
+    relay_.emplace(services_.loop, join_worker(device, true));
+    relay_back_end_ = back_end;
+    relay_->listen<wire::Reply>(
+        [this](wire::Reply& reply, Descriptor) { guarded([&] { finish(std::move(reply)); })(); },
+        [](const std::optional<Error>&) {});
+  }
+  relay_->send(request);
+}
+
+void Connection::finish(wire::Reply reply, Descriptor descriptor) {
+  reply.set_id(pending_.value_or(0));
+  channel_.send(reply, std::move(descriptor));
+  pending_.reset();
+  channel_.resume();
+}
+
+void Connection::end() {
+  const auto self = shared_from_this();
+  leave_worker();
+  on_end_();
+}
+
+}  // namespace lull::daemon

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "daemon/supervisor/discovery.hpp"
+#include "daemon/supervisor/worker_pool.hpp"
+
+namespace lull::daemon {
+
+// One client on the daemon's socket. Its requests are taken one at a time.
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  struct Services {
+    EventLoop& loop;
+    Discovery& discovery;
+    WorkerPool& workers;
+    std::function<void(wire::Status&)> describe_daemon;
+    Task stop_daemon;
+  };
+
+  // `on_end` is to drop it.
+  Connection(const Services& services, Descriptor socket, pid_t pid, Task on_end);
+
+  // Whether it has come for a device, and not merely to ask about the daemon.
+  bool is_client() const { return is_client_; }
+  void describe(wire::Status::Client& client) const;
+
+  void tell(const Error& error);
+
+ private:
+  void handle(wire::Request& request);
+  void answer(const wire::Request& request, const wire::Devices& devices);
+  void greet(const wire::Hello& hello);
+  const wire::Device& choose(const wire::Devices& devices, std::string_view back_end) const;
+  Descriptor join_worker(const wire::Device& device, bool is_plain);
+  void leave_worker();
+  void watch_process();
+  void relay(const wire::Request& request, const wire::Devices& devices);
+  void finish(wire::Reply reply, Descriptor descriptor = {});
+  void end();
+
+  // The task does nothing if this connection is gone by then. What it throws is the request's answer.
+  template <class Task>
+  auto guarded(Task task);
+
+  const Services& services_;
+  Channel channel_;
+  const pid_t pid_;
+  Task on_end_;
+
+  wire::Hello hello_;
+  Environment driver_variables_;
+  bool is_client_ = false;
+  std::optional<std::uint64_t> pending_;  // the id of the request under way
+
+  std::optional<TenantId> tenant_;
+  Subscription process_exit_;
+  std::optional<Channel> relay_;  // to the worker, for plain jobs
+  std::string relay_back_end_;
+};
+
+}  // namespace lull::daemon

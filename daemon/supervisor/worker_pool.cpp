@@ -1,0 +1,225 @@
+#include "daemon/supervisor/worker_pool.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "daemon/link/worker_counters.hpp"
+#include "daemon/schedule/device_choice.hpp"
+#include "proto/messages.hpp"
+
+namespace lull::daemon {
+namespace {
+
+// Each holds about 0.5 GiB of the device.
+constexpr std::size_t most_warm_for_a_device = 2;
+// A worker whose last client is leaving is ready far sooner than a new one, unless a kernel is still running.
+constexpr Duration wait_for_vacancy = 50ms;
+// Then the kernels of a client that has left are killed with their worker.
+constexpr Duration time_to_drain = 2s;
+constexpr Duration wait_for_counters = 200ms;
+
+wire::JobCounts counts_of(const WorkerCounters& counters, bool is_gone) {
+  wire::JobCounts counts;
+  counts.set_jobs_completed(counters.jobs_completed);
+  counts.set_jobs_failed(is_gone ? counters.jobs_started - counters.jobs_completed
+                                 : counters.jobs_refused.load());
+  counts.set_launches(counters.launches);
+  return counts;
+}
+
+void add(wire::JobCounts& total, const wire::JobCounts& more) {
+  total.set_jobs_completed(total.jobs_completed() + more.jobs_completed());
+  total.set_jobs_failed(total.jobs_failed() + more.jobs_failed());
+  total.set_launches(total.launches() + more.launches());
+}
+
+}  // namespace
+
+WorkerPool::WorkerPool(EventLoop& loop, Children& children, Duration keep_warm)
+    : loop_(loop), children_(children), keep_warm_(keep_warm) {}
+
+TenantId WorkerPool::admit(Applicant applicant) {
+  const TenantId id{++last_tenant_};
+  Waiting& waiting = waiting_.emplace_back(Waiting{id, std::move(applicant)});
+  waiting.patience = loop_.after(wait_for_vacancy, [this, &waiting] {
+    waiting.patience = nullptr;
+    place_waiting();
+  });
+  place_waiting();
+  return id;
+}
+
+void WorkerPool::place_waiting() {
+  waiting_.remove_if([this](Waiting& waiting) {
+    try {
+      return place(waiting);
+    } catch (const Error& error) {
+      loop_.post([on_lost = waiting.applicant.on_lost, error] { on_lost(error); });
+      return true;
+    }
+  });
+}
+
+bool WorkerPool::place(Waiting& waiting) {
+  Applicant& applicant = waiting.applicant;
+  const auto find = [&](auto suits) {
+    const auto found = std::ranges::find_if(workers_, [&](const Worker& worker) {
+      return !worker.is_ending && worker.device.id() == applicant.device.id() &&
+             worker.driver_variables == applicant.driver_variables && suits(worker);
+    });
+    return found == workers_.end() ? nullptr : &*found;
+  };
+  Worker* worker = find([&](const Worker& each) {
+    return !each.tenants.empty() && !each.group.empty() && each.group == applicant.group;
+  });
+  if (!worker) worker = find([](const Worker& each) { return each.is_warm(); });
+  if (!worker && waiting.patience && find([](const Worker& each) { return each.tenants.empty(); }))
+    return false;
+  if (!worker) worker = &start_worker(applicant);
+
+  worker->group = applicant.group;
+  worker->tenants[waiting.id] = std::move(applicant.on_lost);
+  wire::Order order;
+  applicant.is_plain ? order.set_serve_plain(std::uint64_t(waiting.id))
+                     : order.set_serve(std::uint64_t(waiting.id));
+  worker->process.channel->send(order, std::move(applicant.socket));
+  worker->timer = nullptr;
+  return true;
+}
+
+WorkerPool::Worker& WorkerPool::start_worker(const Applicant& applicant) {
+  std::list<Worker> started(1);
+  Worker& worker = started.front();
+  worker.device = applicant.device;
+  worker.driver_variables = applicant.driver_variables;
+  worker.counters = SharedMemory::create("lull-counters", sizeof(WorkerCounters));
+  worker.process = children_.start({"--worker", worker.device.id()}, worker.driver_variables,
+                                   worker.counters->descriptor(),
+                                   [this, &worker](const std::string& fate) { bury(worker, fate); });
+  worker.process.channel->listen<wire::Report>(
+      [this, &worker](wire::Report& report, Descriptor) { hear(worker, report); },
+      [this, &worker](const std::optional<Error>&) { end(worker); });
+  workers_.splice(workers_.end(), started);
+  spdlog::info("started worker {} for {}", worker.process.pid, worker.device.id());
+  return worker;
+}
+
+void WorkerPool::dismiss(TenantId tenant) {
+  waiting_.remove_if([&](const Waiting& waiting) { return waiting.id == tenant; });
+  for (Worker& worker : workers_) {
+    if (!worker.tenants.erase(tenant)) continue;
+    worker.leaving.insert(tenant);
+    wire::Order order;
+    order.set_dismiss(std::uint64_t(tenant));
+    worker.process.channel->send(order);
+    review(worker);
+  }
+}
+
+void WorkerPool::hear(Worker& worker, const wire::Report& report) {
+  if (report.has_counted() && !worker.awaiting_count.empty()) worker.awaiting_count.pop_front();
+  if (report.has_fault()) {
+    worker.fault = from_wire(report.fault());
+    end(worker);
+  }
+  if (report.has_departed()) {
+    worker.tenants.erase(TenantId(report.departed()));
+    worker.leaving.erase(TenantId(report.departed()));
+    review(worker);
+  }
+}
+
+void WorkerPool::review(Worker& worker) {
+  if (!worker.tenants.empty() || worker.is_ending) return;
+  worker.timer = loop_.after(worker.is_warm() ? keep_warm_ : time_to_drain, [this, &worker] { end(worker); });
+  if (!worker.is_warm()) return;
+  worker.group.clear();
+  worker.vacant_since = Clock::now();
+  place_waiting();
+
+  std::vector<Worker*> warm;
+  for (Worker& each : workers_)
+    if (each.is_warm() && each.device.id() == worker.device.id()) warm.push_back(&each);
+  if (warm.size() > most_warm_for_a_device) end(**std::ranges::min_element(warm, {}, &Worker::vacant_since));
+}
+
+void WorkerPool::end(Worker& worker) {
+  worker.is_ending = true;
+  children_.kill(worker.process.pid);
+}
+
+void WorkerPool::bury(const Worker& worker, const std::string& fate) {
+  add(of_former_workers_, counts_of(worker.counters->as<WorkerCounters>(), true));
+  const std::string cause = worker.fault ? worker.fault->what() : "its worker " + fate;
+  const bool could_not_start = worker.fault && worker.fault->code() != ErrorCode::device_lost &&
+                               worker.fault->code() != ErrorCode::internal;
+  const Error error(could_not_start ? worker.fault->code() : ErrorCode::device_lost,
+                    fmt::format("{} ({}): {}", worker.device.id(), worker.device.name(), cause));
+  const auto tenants = worker.tenants;
+  if (tenants.empty()) {
+    spdlog::info("worker {} has ended", worker.process.pid);
+  } else {
+    spdlog::warn("lost worker {} on {}", worker.process.pid, error.what());
+    ++workers_lost_;
+  }
+  workers_.remove_if([&](const Worker& each) { return &each == &worker; });
+  for (const auto& tenant : tenants) tenant.second(error);
+}
+
+int WorkerPool::busyness(const wire::Device& device, const std::string& group) const {
+  int clients = 0;
+  bool has_warm_worker = false;
+  for (const Worker& worker : workers_) {
+    if (!is_same_card(worker.device, device) || worker.is_ending) continue;
+    if (!group.empty() && worker.group == group) return -1;
+    clients += int(worker.tenants.size());
+    has_warm_worker |= worker.tenants.empty();
+  }
+  for (const Waiting& waiting : waiting_) clients += is_same_card(waiting.applicant.device, device);
+  return 2 * clients + !has_warm_worker;
+}
+
+pid_t WorkerPool::worker_of(TenantId tenant) const {
+  const auto found =
+      std::ranges::find_if(workers_, [&](const Worker& worker) { return worker.tenants.contains(tenant); });
+  return found == workers_.end() ? 0 : found->process.pid;
+}
+
+void WorkerPool::update_counters(Task on_updated) {
+  // It fires when the last worker has answered or gone, or at the timeout.
+  struct Pending {
+    Task task;
+    Subscription timeout;
+    EventLoop& loop;
+    ~Pending() {
+      if (task) loop.post(std::move(task));
+    }
+  };
+  const std::shared_ptr<Pending> pending(new Pending{std::move(on_updated), nullptr, loop_});
+  pending->timeout =
+      loop_.after(wait_for_counters, [late = pending.get()] { std::exchange(late->task, nullptr)(); });
+  wire::Order order;
+  order.mutable_count();
+  for (Worker& worker : workers_) {
+    if (worker.is_warm()) continue;
+    worker.awaiting_count.push_back(pending);
+    worker.process.channel->send(order);
+  }
+}
+
+void WorkerPool::describe(wire::Status& status) const {
+  *status.mutable_totals() = of_former_workers_;
+  status.set_worker_restarts(workers_lost_);
+  for (const Worker& worker : workers_) {
+    wire::Status::Worker& entry = *status.add_workers();
+    entry.set_pid(worker.process.pid);
+    entry.set_device(worker.device.id());
+    entry.set_group(worker.group);
+    entry.set_clients(worker.tenants.size());
+    *entry.mutable_counts() = counts_of(worker.counters->as<WorkerCounters>(), false);
+    add(*status.mutable_totals(), entry.counts());
+  }
+}
+
+}  // namespace lull::daemon

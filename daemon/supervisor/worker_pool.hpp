@@ -1,0 +1,82 @@
+#pragma once
+
+#include <list>
+#include <set>
+
+#include "daemon/link/worker.pb.h"
+#include "daemon/supervisor/children.hpp"
+#include "proto/shared_memory.hpp"
+
+namespace lull::daemon {
+
+// Names one client's stay in one worker.
+enum class TenantId : std::uint64_t {};
+
+// Starts workers, gives clients to them, keeps a few warm, and reports their loss.
+class WorkerPool {
+ public:
+  struct Applicant {
+    wire::Device device;
+    Environment driver_variables;
+    std::string group;
+    bool is_plain = false;
+    Descriptor socket;  // the worker's end
+    std::function<void(const Error&)> on_lost;
+  };
+
+  WorkerPool(EventLoop& loop, Children& children, Duration keep_warm);
+
+  TenantId admit(Applicant applicant);
+  void dismiss(TenantId tenant);
+
+  // Lower for the card that a new client had better use.
+  int busyness(const wire::Device& device, const std::string& group) const;
+  // 0 while it has none.
+  pid_t worker_of(TenantId tenant) const;
+
+  // Calls back once the workers' counters are up to date, or soon in any case.
+  void update_counters(Task on_updated);
+  void describe(wire::Status& status) const;
+
+ private:
+  struct Worker {
+    Children::Child process{};
+    wire::Device device;
+    Environment driver_variables;
+    std::string group;
+    std::optional<SharedMemory> counters;
+    std::map<TenantId, std::function<void(const Error&)>> tenants;
+    std::set<TenantId> leaving;  // their jobs may still run
+    std::optional<Error> fault;
+    bool is_ending = false;
+    Subscription timer;
+    TimePoint vacant_since;
+    std::list<std::shared_ptr<void>> awaiting_count;
+
+    bool is_warm() const { return !is_ending && tenants.empty() && leaving.empty(); }
+  };
+  struct Waiting {
+    TenantId id;
+    Applicant applicant;
+    Subscription patience;
+  };
+
+  void place_waiting();
+  bool place(Waiting& waiting);
+  Worker& start_worker(const Applicant& applicant);
+  void hear(Worker& worker, const wire::Report& report);
+  void review(Worker& worker);
+  void end(Worker& worker);
+  void bury(const Worker& worker, const std::string& fate);
+
+  EventLoop& loop_;
+  Children& children_;
+  const Duration keep_warm_;
+  std::list<Worker> workers_;
+  std::list<Waiting> waiting_;
+  std::uint64_t last_tenant_ = 0;
+  wire::JobCounts of_former_workers_;
+  std::uint64_t workers_lost_ = 0;
+};
+
+}  // namespace lull::daemon

@@ -1,0 +1,138 @@
+#include "daemon/worker/commands.hpp"
+
+#include <cstring>
+
+#include "proto/fail.hpp"
+
+namespace lull::daemon {
+namespace {
+
+// Enough to be worth a launch of its own, and few enough to stay in the core's cache.
+constexpr std::size_t bytes_at_once = 256 << 10;
+constexpr std::size_t buffer_bytes = bytes_at_once + max_record_bytes;
+
+[[noreturn]] void malformed(std::string_view reason) {
+  fail(ErrorCode::protocol, "malformed ring record: {}", reason);
+}
+
+template <class T>
+T read_at(std::span<const std::byte> record, std::size_t offset = 0) {
+  if (offset + sizeof(T) > record.size()) malformed("it is too short for its kind");
+  T value;
+  std::memcpy(static_cast<void*>(&value), record.data() + offset, sizeof value);
+  return value;
+}
+
+}  // namespace
+
+Commands::Commands(const Tenant& tenant, const DeviceTraits& traits)
+    : tenant_(tenant), traits_(traits), records_(std::make_unique_for_overwrite<std::byte[]>(buffer_bytes)) {
+  arguments_.reserve(buffer_bytes / record_alignment);
+}
+
+void Commands::refill(RingReader& ring) {
+  next_ = 0;
+  commands_.clear();
+  launches_.clear();
+  arguments_.clear();
+  for (std::size_t used = 0; used < bytes_at_once && ring.unread_bytes();) {
+    const std::span<const std::byte> record = ring.read(&records_[used]);
+    used += record.size();
+    decode(record, commands_.emplace_back(), launches_.emplace_back());
+  }
+  ring.release();
+}
+
+void Commands::decode(std::span<const std::byte> record, Command& command, Launch& launch) {
+  const auto header = read_at<RecordHeader>(record);
+  command.kind = header.kind;
+  command.ends_job = header.ends_job;
+  command.is_independent = header.independent;
+  command.key = header.key;
+  switch (header.kind) {
+    case RecordKind::launch:
+      launch = decode_launch(record);
+      return;
+    case RecordKind::copy: {
+      const auto copy = read_at<CopyRecord>(record);
+      command.from = resolve(copy.from);
+      command.to = resolve(copy.to);
+      if (command.from.size != command.to.size) malformed("the ends of a copy differ in size");
+      if (command.to.size && command.from.memory->is_host && command.to.memory->is_host &&
+          !traits_.uses_host_memory)
+        malformed("this device does not copy from host to host");
+      return;
+    }
+    case RecordKind::zero:
+      command.to = resolve_for_device(read_at<ZeroRecord>(record).place);
+      return;
+    case RecordKind::after: {
+      const auto after = read_at<AfterRecord>(record);
+      command.awaited = tenant_.queues.find(after.queue);
+      command.awaited_sequence = after.sequence;
+      if (!command.awaited) malformed("it names an unknown queue");
+      return;
+    }
+  }
+  malformed("its kind is unknown");
+}
+
+Launch Commands::decode_launch(std::span<const std::byte> record) {
+  const auto fixed = read_at<LaunchRecord>(record);
+  LoadedProgram* program = tenant_.programs.find(fixed.program);
+  if (!program || fixed.kernel >= program->kernels.size()) malformed("it names an unknown kernel");
+  LoadedKernel& kernel = program->kernels[fixed.kernel];
+  const KernelLayout& layout = kernel.layout;
+  if (record.size() != layout.record_bytes) malformed("its arguments do not match the kernel's parameters");
+  if (kernel.last_shape != fixed.shape) {
+    try {
+      kernel.last_fitted = fit_shape(fixed.shape, layout.limits, layout.signature.name);
+    } catch (const Error& error) {
+      malformed(error.what());
+    }
+    kernel.last_shape = fixed.shape;
+  }
+
+  const std::size_t first = arguments_.size();
+  std::uint64_t local_bytes = 0;
+  for (std::size_t index = 0; index < layout.slots.size(); ++index) {
+    const std::size_t slot = layout.slots[index];
+    LaunchArgument& argument = arguments_.emplace_back();
+    const Parameter::Kind kind = layout.signature.parameters[index].kind;
+    if (kind == Parameter::Kind::value) {
+      argument.value = &record[slot];
+    } else if (kind == Parameter::Kind::local) {
+      argument.range.size = read_at<std::uint64_t>(record, slot);
+      if (argument.range.size > layout.limits.shared_bytes - local_bytes)
+        malformed("it has too much local memory");
+      local_bytes += argument.range.size;
+    } else if (kind == Parameter::Kind::unsupported) {
+      malformed("the kernel has a parameter that cannot be passed");
+    } else if (const auto place = read_at<Place>(record, slot);
+               kind == Parameter::Kind::pointer || place.region) {
+      argument.range = resolve_for_device(place);
+    } else {
+      argument.value = &record[slot + offsetof(Place, size)];
+    }
+  }
+  return {kernel.kernel, kernel.last_fitted, std::span(arguments_).subspan(first)};
+}
+
+Range Commands::resolve(Place place) const {
+  if (!place.region && !place.size) return {};
+  const Region* region = tenant_.regions.find(RegionId(place.region));
+  if (!region) malformed("it names an unknown region");
+  Memory& memory = *region->memory;
+  if (place.offset > memory.size || place.size > memory.size - place.offset)
+    malformed("it reaches outside its region");
+  return {&memory, place.offset, place.size};
+}
+
+Range Commands::resolve_for_device(Place place) const {
+  const Range range = resolve(place);
+  if (range.memory && range.memory->is_host && !traits_.uses_host_memory)
+    malformed("this device does not work on host memory");
+  return range;
+}
+
+}  // namespace lull::daemon

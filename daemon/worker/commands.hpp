@@ -1,0 +1,55 @@
+#pragma once
+
+#include <span>
+
+#include "daemon/worker/tenant.hpp"
+#include "proto/ring_reader.hpp"
+
+namespace lull::daemon {
+
+// A ring record that has been checked, with its ids resolved.
+struct Command {
+  RecordKind kind{};
+  bool ends_job = false;
+  bool is_independent = false;
+  JobKey key;
+  Range from;               // copy
+  Range to;                 // copy, zero
+  Lane* awaited = nullptr;  // after
+  std::uint64_t awaited_sequence = 0;
+};
+
+// The commands that have been taken from a ring and have not gone to the device yet.
+class Commands {
+ public:
+  Commands(const Tenant& tenant, const DeviceTraits& traits);
+
+  // Call it when empty. Throws `protocol` on a malformed record.
+  void refill(RingReader& ring);
+
+  bool empty() const { return next_ == commands_.size(); }
+  std::size_t size() const { return commands_.size() - next_; }
+
+  // Side by side: a command's launch has the same index, and is unset unless it is one.
+  std::span<const Command> pending() const { return std::span(commands_).subspan(next_); }
+  std::span<const Launch> launches() const { return std::span(launches_).subspan(next_); }
+
+  void pop(std::size_t count) { next_ += count; }
+
+ private:
+  void decode(std::span<const std::byte> record, Command& command, Launch& launch);
+  Launch decode_launch(std::span<const std::byte> record);
+  Range resolve(Place place) const;
+  Range resolve_for_device(Place place) const;
+
+  const Tenant& tenant_;
+  const DeviceTraits& traits_;
+  // Launches point into both, so neither ever moves.
+  std::unique_ptr<std::byte[]> records_;
+  std::vector<LaunchArgument> arguments_;
+  std::vector<Command> commands_;
+  std::vector<Launch> launches_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace lull::daemon

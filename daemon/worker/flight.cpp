@@ -1,0 +1,163 @@
+#include "daemon/worker/flight.hpp"
+
+#include <algorithm>
+
+#include "daemon/schedule/polling.hpp"
+
+namespace lull::daemon {
+namespace {
+
+// A completion word never comes after a fault, so this long without one calls for a real wait.
+constexpr Duration patience = 60ms;
+
+}  // namespace
+
+Flight::Flight(const Facilities& facilities, Stream& stream, RingLayout& ring, CostModel& costs,
+               bool reports_times)
+    : facilities_(facilities),
+      stream_(stream),
+      ring_(ring),
+      costs_(costs),
+      reports_times_(reports_times),
+      device_publishes_(facilities.traits.writes_completion && !reports_times),
+      waiter_(
+          [this](std::uint64_t sequence) {
+            // This spares the client a hop through the engine.
+            if (!reports_times_) publish(sequence);
+          },
+          [this] { facilities_.doorbell.ring(); }) {}
+
+void Flight::prepare(bool has_neighbours) {
+  if (open_ || batches_.empty()) return;
+  // Once work lies behind a mark, no fence can be put there any more.
+  const Batch& tail = batches_.back();
+  const bool is_awaited = ring_.header.wake_at.load(std::memory_order_relaxed) == tail.sequence;
+  if (is_awaited || deserves_interrupt(tail.load, since_interrupt_)) {
+    fence_tail(true);
+  } else if (has_neighbours) {
+    fence_tail(false);
+  }
+}
+
+void Flight::add(const Step& step, TimePoint now) {
+  if (is_empty()) {
+    front_started_ = last_seen_busy_ = last_progress_ = now;
+    since_interrupt_ = {};
+  }
+  if (!open_) open_.emplace();
+  open_->sequence = launched_ = step.sequence;
+  open_->jobs += step.jobs;
+  open_->load += step.load;
+  load_ += step.load;
+  since_interrupt_ += step.load;
+  if (!step.is_timed) return;
+  open_->timed_key = step.key;
+  end_batch();
+}
+
+void Flight::end_batch() {
+  if (!open_) return;
+  Batch& batch = batches_.emplace_back(*std::exchange(open_, std::nullopt));
+  if (batch.timed_key || !device_publishes_) fence_tail(!device_publishes_);
+  if (batch.timed_key) batch.timer = batch.fence;
+  if (device_publishes_) stream_.publish(batch.sequence);
+}
+
+void Flight::fence_tail(bool interrupting) {
+  Batch& tail = batches_.back();
+  if (tail.interrupts || (tail.fence && !interrupting)) return;
+  tail.fence = stream_.fence(interrupting);
+  tail.interrupts = interrupting;
+  if (interrupting) since_interrupt_ = {};
+}
+
+bool Flight::retire(TimePoint now) {
+  if (batches_.empty()) return false;
+  const std::uint64_t before = retired_;
+  const std::uint64_t published = device_publishes_ ? ring_.header.finished.load() : 0;
+  while (!batches_.empty()) {
+    const Batch& batch = batches_.front();
+    if (device_publishes_ ? batch.sequence > published : !batch.fence->is_reached()) break;
+    if (const auto took = batch.timer ? batch.timer->timed() : std::nullopt) {
+      costs_.learn(*batch.timed_key, *took);
+      RecordTiming& timing = ring_.timing(batch.sequence);
+      if (reports_times_ && timing.sequence == batch.sequence) timing.running = took->count();
+    }
+    facilities_.counters.jobs_completed.fetch_add(batch.jobs, std::memory_order_relaxed);
+    load_ -= batch.load;
+    front_started_ = std::clamp(front_started_ + batch.load.least_time, last_seen_busy_, now);
+    retired_ = batch.sequence;
+    batches_.pop_front();
+  }
+  last_seen_busy_ = now;
+  if (retired_ == before) return false;
+  last_progress_ = now;
+  publish(retired_);
+  return true;
+}
+
+void Flight::publish(std::uint64_t sequence) {
+  std::atomic<std::uint64_t>& finished = ring_.header.finished;
+  // An interrupt can also be for a word that the client has written over.
+  for (std::uint64_t current = finished; current < sequence;)
+    if (finished.compare_exchange_weak(current, sequence)) break;
+  ring_.header.wake_if_wished();
+}
+
+std::deque<Flight::Batch>::iterator Flight::batch_of(std::uint64_t sequence) {
+  return std::ranges::lower_bound(batches_, sequence, {}, &Batch::sequence);
+}
+
+bool Flight::arm(Batch& batch) {
+  if (!facilities_.traits.has_interrupt) return false;
+  if (const std::uint64_t awaited = waiter_.awaited()) return awaited <= batch.sequence;
+  if (&batch == &batches_.back()) fence_tail(true);
+  if (batch.interrupts) waiter_.arm(batch.fence, batch.sequence);
+  return batch.interrupts;
+}
+
+TimePoint Flight::watch(std::uint64_t sequence, TimePoint now) {
+  if (batches_.empty()) return never;
+  // Where the worker publishes, the client may be looking at the word for any batch.
+  const auto wanted = device_publishes_ ? batch_of(sequence) : batches_.begin();
+  if (wanted != batches_.end() && arm(*wanted)) return never;
+
+  TimePoint deadline = never;
+  if (device_publishes_ && !waiter_.awaited()) {
+    deadline = last_progress_ + std::max(patience, 2 * batches_.front().load.least_time);
+    if (deadline <= now && arm(batches_.back())) deadline = never;
+  }
+  if (wanted == batches_.end()) return deadline;
+
+  Duration ahead{};
+  for (auto batch = batches_.begin(); batch <= wanted; ++batch) ahead += batch->load.least_time;
+  const TimePoint front_end = front_started_ + batches_.front().load.least_time;
+  const TimePoint expected = wanted == batches_.begin()
+                                 ? front_end
+                                 : std::max(front_end, now) + ahead - batches_.front().load.least_time;
+  return std::min(deadline, next_poll(now, expected));
+}
+
+std::uint64_t Flight::refill_point() const {
+  Load rest = load_;
+  std::uint64_t point = 0;
+  for (const Batch& batch : batches_) {
+    rest -= batch.load;
+    if (!is_due_for_refill(rest)) continue;
+    if (!point) point = batch.sequence;
+    // An interrupt does not depend on the estimates being right.
+    if (batch.interrupts && rest.calls) return batch.sequence;
+  }
+  return point;
+}
+
+Fence* Flight::fence_after(std::uint64_t sequence) {
+  if (sequence <= retired_) return nullptr;
+  const auto fenced = std::find_if(batch_of(sequence), batches_.end(),
+                                   [](const Batch& batch) { return batch.fence != nullptr; });
+  if (fenced != batches_.end()) return fenced->fence.get();
+  fence_tail(false);
+  return batches_.back().fence.get();
+}
+
+}  // namespace lull::daemon

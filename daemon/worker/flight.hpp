@@ -1,0 +1,97 @@
+#pragma once
+
+#include <deque>
+
+#include "daemon/device/device.hpp"
+#include "daemon/link/worker_counters.hpp"
+#include "daemon/schedule/cost_model.hpp"
+#include "daemon/worker/fence_waiter.hpp"
+#include "proto/ring.hpp"
+
+namespace lull::daemon {
+
+// What all lanes of a worker share.
+struct Facilities {
+  const DeviceTraits& traits;
+  Doorbell& doorbell;
+  WorkerCounters& counters;
+};
+
+// The part of one queue that is on the device: batches of commands, each ended by a mark. It publishes their
+// ends to the client, and arranges for the engine to hear of them when somebody cares.
+class Flight {
+ public:
+  // One call into the driver, or none if the device refused it.
+  struct Step {
+    std::uint64_t sequence = 0;  // of its last record
+    std::uint32_t jobs = 0;
+    Load load;
+    JobKey key;
+    bool is_timed = false;  // then it ends its batch
+  };
+
+  // With `reports_times`, the client sees a record finish only after its time is in the ring.
+  Flight(const Facilities& facilities, Stream& stream, RingLayout& ring, CostModel& costs,
+         bool reports_times);
+
+  bool is_empty() const { return batches_.empty() && !open_; }
+  const Load& load() const { return load_; }
+  const Load* open_load() const { return open_ ? &open_->load : nullptr; }
+  std::uint64_t launched() const { return launched_; }
+  std::uint64_t retired() const { return retired_; }
+
+  // Call it before each step. With `has_neighbours`, other queues may come to wait for this one's batches.
+  void prepare(bool has_neighbours);
+  void add(const Step& step, TimePoint now);
+  void end_batch();
+
+  // Forgets the batches that have finished. Returns whether there were any.
+  bool retire(TimePoint now);
+
+  // Sees to it that the engine wakes once `sequence` has finished, or the device has faulted: by interrupt,
+  // or else at the time returned.
+  TimePoint watch(std::uint64_t sequence, TimePoint now);
+
+  // The sequence number at whose end a full window should be topped up.
+  std::uint64_t refill_point() const;
+
+  // A fence at or after a launched `sequence`; null if it has retired.
+  Fence* fence_after(std::uint64_t sequence);
+
+ private:
+  struct Batch {
+    std::uint64_t sequence = 0;
+    std::uint32_t jobs = 0;
+    Load load;
+    std::optional<JobKey> timed_key;
+    std::shared_ptr<Fence> timer;
+    std::shared_ptr<Fence> fence;
+    bool interrupts = false;
+  };
+
+  std::deque<Batch>::iterator batch_of(std::uint64_t sequence);
+  void fence_tail(bool interrupting);
+  // Returns whether an interrupt will come for this batch or an earlier one.
+  bool arm(Batch& batch);
+  void publish(std::uint64_t sequence);
+
+  const Facilities& facilities_;
+  Stream& stream_;
+  RingLayout& ring_;
+  CostModel& costs_;
+  const bool reports_times_;
+  const bool device_publishes_;
+
+  std::deque<Batch> batches_;
+  std::optional<Batch> open_;
+  Load load_;
+  Load since_interrupt_;
+  std::uint64_t launched_ = 0;
+  std::uint64_t retired_ = 0;
+  TimePoint front_started_;  // no later than it really did
+  TimePoint last_seen_busy_;
+  TimePoint last_progress_;
+  FenceWaiter waiter_;
+};
+
+}  // namespace lull::daemon

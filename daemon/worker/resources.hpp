@@ -1,0 +1,66 @@
+// What a client holds in a worker.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "daemon/device/device.hpp"
+#include "proto/launch_record.hpp"
+#include "proto/ring.hpp"
+
+namespace lull::daemon {
+
+// Runs a task when its last copy is gone. Each resource has one as its first member, so as to tell others
+// that it has really been freed.
+using Receipt = std::shared_ptr<void>;
+
+inline Receipt make_receipt(std::function<void()> task) {
+  return {nullptr, [task = std::move(task)](void*) { task(); }};
+}
+
+struct Region {
+  Receipt receipt;
+  std::unique_ptr<Memory> memory;
+};
+
+struct LoadedKernel {
+  KernelLayout layout;
+  Kernel* kernel;
+  // Most jobs have the shape of the one before.
+  std::optional<Shape> last_shape;
+  Shape last_fitted;
+};
+
+struct LoadedProgram {
+  Receipt receipt;
+  std::shared_ptr<const Binary> binary;
+  std::unique_ptr<Program> program;
+  std::vector<LoadedKernel> kernels;
+};
+
+struct QueueResources {
+  Receipt receipt;
+  SharedMemory ring;
+  std::unique_ptr<Stream> stream;
+};
+
+// Indexed by the client's ids.
+template <class Id, class Pointer>
+class Table {
+ public:
+  auto* find(Id id) const {
+    return std::size_t(id) < entries_.size() ? entries_[std::size_t(id)].get() : nullptr;
+  }
+
+  // Returns what was there.
+  Pointer exchange(Id id, Pointer entry) {
+    if (std::size_t(id) >= entries_.size()) entries_.resize(std::size_t(id) + 1);
+    return std::exchange(entries_[std::size_t(id)], std::move(entry));
+  }
+
+ private:
+  std::vector<Pointer> entries_;
+};
+
+}  // namespace lull::daemon

@@ -1,0 +1,77 @@
+#include "daemon/worker/tenancy.hpp"
+
+#include "proto/fail.hpp"
+#include "proto/limits.hpp"
+
+namespace lull::daemon {
+namespace {
+
+template <class Id>
+Id checked(std::uint32_t id, std::uint32_t most, std::string_view kind) {
+  if (id < 1 || id > most)
+    fail(ErrorCode::invalid_argument, "a client's {} are numbered from 1 to {}", kind, most);
+  return Id(id);
+}
+
+ProgramId program_id(std::uint32_t id) { return checked<ProgramId>(id, max_programs, "programs"); }
+RegionId region_id(std::uint32_t id) { return checked<RegionId>(id, max_regions, "regions"); }
+
+}  // namespace
+
+Tenancy::Tenancy(Workshop& workshop, Engine& engine, std::shared_ptr<Tenant> tenant, Receipt departure)
+    : workshop_(workshop), engine_(engine), tenant_(std::move(tenant)), departure_(std::move(departure)) {
+  engine_.post([&engine, tenant = tenant_] { engine.admit(tenant); });
+}
+
+template <class Id, class Resource>
+void Tenancy::replace(Table<Id, std::shared_ptr<Resource>> Tenant::*table, Id id,
+                      std::shared_ptr<Resource> resource, Receipt receipt) {
+  engine_.post([tenant = tenant_, table, id, resource = std::move(resource), receipt = std::move(receipt)] {
+    if (tenant->has_left) return;
+    const std::shared_ptr<Resource> former = ((*tenant).*table).exchange(id, resource);
+    if (!former) return;
+    former->receipt = std::make_shared<std::pair<Receipt, Receipt>>(former->receipt, receipt);
+    for (Lane* lane : tenant->lanes) lane->keep_alive(former);
+  });
+}
+
+std::shared_ptr<const LoadedProgram> Tenancy::load(std::uint32_t id, std::shared_ptr<const Binary> binary) {
+  auto program = workshop_.load(program_id(id), std::move(binary), departure_);
+  replace(&Tenant::programs, program_id(id), program, {});
+  return program;
+}
+
+void Tenancy::allocate(std::uint32_t id, std::uint64_t bytes) {
+  replace(&Tenant::regions, region_id(id), workshop_.allocate(bytes, departure_), {});
+}
+
+void Tenancy::pin(std::uint32_t id, Descriptor memfd) {
+  replace(&Tenant::regions, region_id(id), workshop_.pin(std::move(memfd), departure_), {});
+}
+
+void Tenancy::open_queue(const LaneOptions& options, Descriptor ring) {
+  checked<QueueId>(std::uint32_t(options.id), max_queues, "queues");
+  auto resources = workshop_.open_queue(std::move(ring), departure_);
+  engine_.post([&engine = engine_, tenant = tenant_, resources = std::move(resources), options] {
+    if (tenant->has_left) return;
+    if (tenant->queues.find(options.id))
+      return tenant->expel(Error(ErrorCode::protocol, "a queue was opened twice"));
+    auto lane = std::make_shared<Lane>(engine.facilities(), *tenant, resources, options);
+    tenant->lanes.push_back(lane.get());
+    tenant->queues.exchange(options.id, std::move(lane));
+  });
+}
+
+void Tenancy::unload(std::uint32_t id, Receipt receipt) {
+  replace<ProgramId, LoadedProgram>(&Tenant::programs, program_id(id), nullptr, std::move(receipt));
+}
+
+void Tenancy::release(std::uint32_t id, Receipt receipt) {
+  replace<RegionId, Region>(&Tenant::regions, region_id(id), nullptr, std::move(receipt));
+}
+
+void Tenancy::leave() {
+  engine_.post([tenant = tenant_] { tenant->has_left = true; });
+}
+
+}  // namespace lull::daemon

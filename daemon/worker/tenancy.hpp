@@ -1,0 +1,40 @@
+#pragma once
+
+#include "daemon/worker/workshop.hpp"
+
+namespace lull::daemon {
+
+// Adds to and takes from one client's resources, for threads other than the engine's. When a call returns,
+// the client's later records see its effect.
+class Tenancy {
+ public:
+  // `departure` is held until all that the client had is freed.
+  Tenancy(Workshop& workshop, Engine& engine, std::shared_ptr<Tenant> tenant, Receipt departure);
+
+  Workshop& workshop() const { return workshop_; }
+  Doorbell& doorbell() const { return engine_.facilities().doorbell; }
+
+  // These block.
+  std::shared_ptr<const LoadedProgram> load(std::uint32_t id, std::shared_ptr<const Binary> binary);
+  void allocate(std::uint32_t id, std::uint64_t bytes);
+  void pin(std::uint32_t id, Descriptor memfd);
+  void open_queue(const LaneOptions& options, Descriptor ring);
+
+  // These take effect when the records that have been read so far have finished, and then drop `receipt`.
+  void unload(std::uint32_t id, Receipt receipt = {});
+  void release(std::uint32_t id, Receipt receipt = {});
+
+  void leave();
+
+ private:
+  template <class Id, class Resource>
+  void replace(Table<Id, std::shared_ptr<Resource>> Tenant::*table, Id id, std::shared_ptr<Resource> resource,
+               Receipt receipt);
+
+  Workshop& workshop_;
+  Engine& engine_;
+  std::shared_ptr<Tenant> tenant_;
+  Receipt departure_;
+};
+
+}  // namespace lull::daemon

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "daemon/worker/resources.hpp"
+
+namespace lull::daemon {
+
+class Lane;
+
+// One client, as the engine's thread knows it.
+struct Tenant {
+  // How the engine reaches the client.
+  std::function<void(QueueId, std::uint64_t sequence, const Error&)> tell_refused;
+  std::function<void()> tell_progress;
+  std::function<void(const Error&)> expel;
+
+  Table<RegionId, std::shared_ptr<Region>> regions;
+  Table<ProgramId, std::shared_ptr<LoadedProgram>> programs;
+  Table<QueueId, std::shared_ptr<Lane>> queues;
+  std::vector<Lane*> lanes;  // those of `queues`
+
+  // No more of its records are read. Its resources go when its last job has ended.
+  bool has_left = false;
+};
+
+}  // namespace lull::daemon

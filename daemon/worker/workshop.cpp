@@ -1,0 +1,68 @@
+#include "daemon/worker/workshop.hpp"
+
+#include <sys/mman.h>
+
+#include <future>
+
+#include "proto/fail.hpp"
+#include "proto/limits.hpp"
+#include "proto/lull.pb.h"
+#include "proto/text.hpp"
+
+namespace lull::daemon {
+
+Workshop::Workshop(Device& device, Engine& engine)
+    : device_(device), engine_(engine), cache_(device.compiler(), default_cache_folder()) {}
+
+template <class Resource>
+std::shared_ptr<Resource> Workshop::own(Resource resource, bool may_stall) {
+  const bool stalls = may_stall && device_.traits().has_stalling_calls;
+  return {new Resource(std::move(resource)), [this, stalls](Resource* unused) {
+            const auto destroy = [unused] { delete unused; };
+            stalls ? engine_.when_drained(destroy) : allocators_.post(destroy);
+          }};
+}
+
+std::shared_ptr<LoadedProgram> Workshop::load(ProgramId id, std::shared_ptr<const Binary> binary,
+                                              Receipt receipt) {
+  const auto loading =
+      std::make_shared<std::packaged_task<std::unique_ptr<Program>()>>([&] { return device_.load(*binary); });
+  auto loaded = loading->get_future();
+  if (device_.traits().has_stalling_calls) {
+    engine_.when_drained([loading] { (*loading)(); });
+  } else {
+    (*loading)();
+  }
+  auto program = own(LoadedProgram{std::move(receipt), binary, loaded.get()}, true);
+  for (std::size_t index = 0; index < binary->kernels.size(); ++index) {
+    Kernel& kernel = program->program->kernel(index);
+    program->kernels.push_back({KernelLayout(id, index, *kernel.signature, kernel.limits), &kernel});
+  }
+  return program;
+}
+
+std::shared_ptr<Region> Workshop::allocate(std::uint64_t bytes, Receipt receipt) {
+  if (bytes > device_.traits().largest_region)
+    fail(ErrorCode::out_of_memory, "out of device memory: {} wanted, and {} has room for {} in one piece",
+         format_bytes(bytes), device_.description().name(), format_bytes(device_.traits().largest_region));
+  return own(Region{std::move(receipt), device_.allocate(bytes)}, false);
+}
+
+std::shared_ptr<Region> Workshop::pin(Descriptor memfd, Receipt receipt) {
+  SharedMemory memory = SharedMemory::adopt(std::move(memfd), 1);
+  const std::uint64_t limit = std::min(max_host_bytes(), device_.traits().largest_region);
+  if (memory.size() > limit)
+    fail(ErrorCode::out_of_memory, "out of memory: {} wanted, and {} can use {} of host memory in one piece",
+         format_bytes(memory.size()), device_.description().name(), format_bytes(limit));
+  // Faulting the pages in here is quicker than the driver's way, and holds none of its locks.
+  if (!device_.traits().uses_host_memory) ::madvise(memory.data(), memory.size(), MADV_POPULATE_WRITE);
+  return own(Region{std::move(receipt), device_.pin(std::move(memory))}, true);
+}
+
+std::shared_ptr<QueueResources> Workshop::open_queue(Descriptor ring, Receipt receipt) {
+  SharedMemory memory = SharedMemory::adopt(std::move(ring), sizeof(RingLayout));
+  auto stream = device_.create_stream(memory.as<RingLayout>().header.finished);
+  return own(QueueResources{std::move(receipt), std::move(memory), std::move(stream)}, true);
+}
+
+}  // namespace lull::daemon

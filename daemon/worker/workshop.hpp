@@ -1,0 +1,39 @@
+#pragma once
+
+#include "daemon/compile/program_cache.hpp"
+#include "daemon/worker/engine.hpp"
+
+namespace lull::daemon {
+
+// Makes and destroys the device's resources, away from the engine's thread and without stalling its jobs.
+// Any thread but the engine's may call it; the calls block.
+class Workshop {
+ public:
+  Workshop(Device& device, Engine& engine);
+
+  const Device& device() const { return device_; }
+
+  // Where slow requests run. Long compiles must not keep an allocation waiting.
+  ThreadPool& compilers() { return compilers_; }
+  ThreadPool& allocators() { return allocators_; }
+
+  std::shared_ptr<const Binary> compile(const Source& source) { return cache_.get(source); }
+
+  // Dropping these is safe on any thread.
+  std::shared_ptr<LoadedProgram> load(ProgramId id, std::shared_ptr<const Binary> binary, Receipt receipt);
+  std::shared_ptr<Region> allocate(std::uint64_t bytes, Receipt receipt);
+  std::shared_ptr<Region> pin(Descriptor memfd, Receipt receipt);
+  std::shared_ptr<QueueResources> open_queue(Descriptor ring, Receipt receipt);
+
+ private:
+  template <class Resource>
+  std::shared_ptr<Resource> own(Resource resource, bool may_stall);
+
+  Device& device_;
+  Engine& engine_;
+  ProgramCache cache_;
+  ThreadPool compilers_{4};
+  ThreadPool allocators_{2};
+};
+
+}  // namespace lull::daemon

@@ -1,0 +1,54 @@
+#include "tests/support/private_daemon.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <lull/status.hpp>
+#include <thread>
+
+#include "proto/clock.hpp"
+#include "proto/fail.hpp"
+#include "proto/rendezvous.hpp"
+#include "proto/spawn.hpp"
+
+namespace lull::test {
+
+PrivateDaemon::PrivateDaemon(std::vector<std::string> options, const Environment& variables)
+    : former_socket_(named_socket().value_or("")) {
+  options.insert(options.begin(),
+                 {"lulld", "--socket", socket(), "--log-level", "error", "--idle-exit", "120"});
+  // Compiled programs are kept from run to run, in the build tree. The first of a name counts.
+  Environment environment = variables;
+  environment.push_back("XDG_CACHE_HOME=" + (prefix() / "test-cache").string());
+  for (const std::string& entry : own_environment()) environment.push_back(entry);
+  pid_ = spawn({prefix() / "bin/lulld", options, environment, {-1, -1, STDERR_FILENO}});
+  if (!eventually([&] { return exists(socket()); })) fail(ErrorCode::no_daemon, "lulld did not start");
+  ::setenv("LULL_SOCKET", socket().c_str(), 1);
+}
+
+PrivateDaemon::~PrivateDaemon() {
+  ::kill(pid_, SIGTERM);
+  ::waitpid(pid_, nullptr, 0);
+  ::setenv("LULL_SOCKET", former_socket_.c_str(), 1);
+}
+
+PrivateDaemon& shared_daemon() {
+  static PrivateDaemon daemon;
+  return daemon;
+}
+
+bool eventually(const std::function<bool()>& condition) {
+  for (const TimePoint deadline = Clock::now() + 60s; Clock::now() < deadline;
+       std::this_thread::sleep_for(2ms))
+    if (condition()) return true;
+  return false;
+}
+
+pid_t worker_of(std::string_view client_name) {
+  for (const Status::Client& client : daemon_status().clients)
+    if (client.name == client_name && client.worker_pid) return client.worker_pid;
+  fail(ErrorCode::internal, "no client '{}' has a worker", client_name);
+}
+
+}  // namespace lull::test
