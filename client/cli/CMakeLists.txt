@@ -1,0 +1,27 @@
+add_executable(lull_cli
+  array.cpp
+  array_reader.cpp
+  bench.cpp
+  call.cpp
+  command_line.cpp
+  devices.cpp
+  draft_file.cpp
+  input_file.cpp
+  json.cpp
+  main.cpp
+  npy.cpp
+  npy_dictionary.cpp
+  numbers.cpp
+  operand.cpp
+  outputs.cpp
+  reorder.cpp
+  run.cpp
+  status.cpp
+  stop.cpp
+  table.cpp)
+set_target_properties(lull_cli PROPERTIES OUTPUT_NAME lull)
+target_link_libraries(lull_cli PRIVATE lull::client lull_proto Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
+# Parsing a dozen words gains nothing from the optimizer, which would triple this file's build time.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+install(TARGETS lull_cli)

@@ -1,0 +1,91 @@
+// The only file that includes CLI11, which compiles slowly.
+#include "client/cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "client/cli/verbs.hpp"
+#include "proto/fail.hpp"
+
+namespace lull::cli {
+namespace {
+
+constexpr const char* run_footer = R"(Each ARG is one of:
+  2.5  -3  1,2,3,4         a scalar or a vector
+  in:FILE                  an array to read: .npy, or else raw bytes
+  out:FILE:SHAPE[:TYPE]    a zeroed array such as 1000 or 480x640, saved if the job succeeds
+  inout:FILE:RESULT        both; FILE is left as it was
+  local:BYTES              OpenCL local memory
+
+Example:
+  lull run saxpy.cl --over 1000000 2.0 in:x.npy inout:y.npy:result.npy 1000000)";
+
+CLI::App* add_run(CLI::App& app, RunOptions& options) {
+  CLI::App* verb = app.add_subcommand("run", "Compile a kernel and run it on files")->footer(run_footer);
+  const auto add = [&](const char* name, const char* value_name, auto& value, const char* help) {
+    return verb->add_option(name, value, help)->type_name(value_name);
+  };
+  add("FILE", "", options.file, "A .cl, .cu, .ptx or .cubin file")->required();
+  add("ARG", "", options.arguments, "One for each parameter of the kernel");
+  add("--kernel", "NAME", options.kernel, "Which kernel, if FILE has several");
+  auto* over = add("--over", "N[,M[,K]]", options.over, "Work-items, x first");
+  auto* block = add("--block", "N[,M[,K]]", options.block, "Work-items in a block");
+  add("--grid", "N[,M[,K]]", options.grid, "Blocks")->excludes(over)->needs(block);
+  add("--shared", "BYTES", options.shared, "CUDA's dynamic shared memory");
+  add("--repeat", "N", options.repeat, "Run N times in a row on the same arrays");
+  add("--device", "DEVICE", options.device, "auto, gpu, cpu, or an id from `lull devices`");
+  add("--wait", "POLICY", options.wait, "auto, block, yield or spin");
+  add("--group", "NAME", options.group, "Share a worker with the clients of this group");
+  add("-D", "NAME[=VALUE]", options.defines, "Define a macro")->allow_extra_args(false);
+  add("-I", "FOLDER", options.include_folders, "Look for headers here too")->allow_extra_args(false);
+  return verb;
+}
+
+// CLI11 wants the words last first. It knows that -3 is a number, but takes these others for options unless a
+// space leads them.
+std::vector<std::string> words_to_parse(int count, char** words) {
+  std::vector<std::string> reversed;
+  for (int index = count - 1; index > 0; --index) {
+    const std::string word = words[index];
+    const bool is_number = word.starts_with("-.") || word.starts_with("-inf") || word.starts_with("-nan");
+    reversed.push_back(is_number ? ' ' + word : word);
+  }
+  return reversed;
+}
+
+}  // namespace
+
+void obey(int count, char** words) {
+  // All that follows `bench` is for lull-bench, --help too.
+  if (count > 1 && std::string_view(words[1]) == "bench") bench(words + 1);
+
+  CLI::App app("Runs CUDA and OpenCL kernels while the CPU sleeps", "lull");
+  app.set_version_flag("--version", "lull " LULL_VERSION);
+  app.require_subcommand(0, 1);
+
+  RunOptions options;
+  bool json = false;
+  const auto format = [&] { return json ? Format::json : Format::text; };
+  for (CLI::App* verb : {
+           add_run(app, options)->callback([&] { run(options, format()); }),
+           app.add_subcommand("status", "Show the daemon's workers and clients")->callback([&] {
+             status(format());
+           }),
+           app.add_subcommand("devices", "List the devices")->callback([&] { devices(format()); }),
+       })
+    verb->add_flag("--json", json, "Print JSON");
+  app.add_subcommand("stop", "Stop the daemon")->callback(stop);
+  app.add_subcommand("bench", "Time lull against direct use of the device");
+
+  try {
+    app.parse(words_to_parse(count, words));
+    if (app.get_subcommands().empty()) throw CLI::RequiredError("A verb, such as `run` or `status`,");
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const auto verbs = app.get_subcommands();
+    fail(ErrorCode::invalid_argument, "{}; see `lull {}--help`", error.what(),
+         verbs.empty() ? "" : verbs.front()->get_name() + ' ');
+  }
+}
+
+}  // namespace lull::cli

@@ -1,0 +1,78 @@
+#include "client/cli/json.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+namespace lull::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Only ASCII, so that no name can steer a terminal. Bytes that are not UTF-8 become U+FFFD.
+void print(const Json& json) { fmt::print("{}\n", json.dump(2, ' ', true, Json::error_handler_t::replace)); }
+
+Json json_of(const DeviceInfo& device) {
+  return {{"id", device.id},
+          {"name", device.name},
+          {"state", "ready"},
+          {"kind", device.is_gpu ? "gpu" : "cpu"},
+          {"driver", device.driver},
+          {"uuid", device.uuid},
+          {"memory_bytes", device.memory_bytes},
+          {"compute_units", device.compute_units}};
+}
+
+Json json_of(const JobCounts& counts) {
+  return {{"jobs_completed", counts.jobs_completed},
+          {"jobs_failed", counts.jobs_failed},
+          {"launches", counts.launches}};
+}
+
+Json json_of(const Status::Worker& worker) {
+  Json json{
+      {"pid", worker.pid}, {"device", worker.device}, {"group", worker.group}, {"clients", worker.clients}};
+  json.update(json_of(worker.counts));
+  return json;
+}
+
+Json json_of(const Status::Client& client) {
+  return {{"id", client.id}, {"pid", client.pid}, {"name", client.name}, {"worker_pid", client.worker_pid}};
+}
+
+template <class Item>
+Json json_of(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(json_of(item));
+  return list;
+}
+
+}  // namespace
+
+void print_json(const Devices& devices) {
+  print({{"devices", json_of(devices.found)}, {"problems", devices.problems}});
+}
+
+void print_json(const Status& status) {
+  Json totals = json_of(status.totals);
+  totals["worker_restarts"] = status.worker_restarts;
+  print({{"pid", status.pid},
+         {"version", status.version},
+         {"socket", status.socket},
+         {"devices", json_of(status.devices.found)},
+         {"problems", status.devices.problems},
+         {"workers", json_of(status.workers)},
+         {"clients", json_of(status.clients)},
+         {"totals", totals}});
+}
+
+void print_json(const RunReport& report) {
+  print({{"kernel", report.kernel},
+         {"device", json_of(report.device)},
+         {"runs", report.runs},
+         {"seconds", report.time.count()},
+         {"kernel_seconds", report.kernel_time ? Json(report.kernel_time->count()) : Json()},
+         {"outputs", report.outputs}});
+}
+
+}  // namespace lull::cli

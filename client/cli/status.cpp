@@ -1,0 +1,54 @@
+#include <fmt/core.h>
+
+#include <lull/status.hpp>
+
+#include "client/cli/devices.hpp"
+#include "client/cli/json.hpp"
+#include "client/cli/table.hpp"
+#include "client/cli/verbs.hpp"
+#include "proto/text.hpp"
+
+namespace lull::cli {
+namespace {
+
+using std::to_string;
+
+void print_section(Table table) {
+  if (table.size() == 1) return;
+  fmt::print("\n");
+  print_table(std::move(table));
+}
+
+Table table_of(const std::vector<Status::Worker>& workers) {
+  Table table{{"WORKER", "DEVICE", "CLIENTS", "COMPLETED", "FAILED", "LAUNCHES", "GROUP"}};
+  for (const Status::Worker& worker : workers)
+    table.push_back({to_string(worker.pid), worker.device, to_string(worker.clients),
+                     to_string(worker.counts.jobs_completed), to_string(worker.counts.jobs_failed),
+                     to_string(worker.counts.launches), worker.group});
+  return table;
+}
+
+Table table_of(const std::vector<Status::Client>& clients) {
+  Table table{{"CLIENT", "PID", "WORKER", "NAME"}};
+  for (const Status::Client& client : clients)
+    table.push_back({to_string(client.id), to_string(client.pid),
+                     client.worker_pid ? to_string(client.worker_pid) : "", client.name});
+  return table;
+}
+
+}  // namespace
+
+void status(Format format) {
+  const Status daemon = daemon_status();
+  if (format == Format::json) return print_json(daemon);
+
+  fmt::print("lulld {}, pid {}, at {}\n", printable(daemon.version), daemon.pid, printable(daemon.socket));
+  fmt::print("jobs completed: {}, failed: {}, launches: {}, worker restarts: {}\n\n",
+             daemon.totals.jobs_completed, daemon.totals.jobs_failed, daemon.totals.launches,
+             daemon.worker_restarts);
+  print_devices(daemon.devices);
+  print_section(table_of(daemon.workers));
+  print_section(table_of(daemon.clients));
+}
+
+}  // namespace lull::cli
