@@ -1,0 +1,100 @@
+// lull-bench times lull and the vendor's driver on the same work, in one run on one device.
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <set>
+
+#include "client/bench/private_daemon.hpp"
+#include "client/bench/rows/rows.hpp"
+
+namespace lull::bench {
+namespace {
+
+void print(std::FILE* stream, const std::string& text) {
+  std::fputs(text.c_str(), stream);
+  std::fflush(stream);
+}
+
+RowResult run_row(const Row& row, const Setup& setup) {
+  RowResult result{row.number, row.title};
+  try {
+    result.findings = row.measure(setup);
+  } catch (const std::exception& error) {
+    result.error = error.what();
+    if (const std::string log = PrivateDaemon::last_words(setup); !log.empty())
+      result.error += "\n lulld's log ends: " + log;
+  }
+  return result;
+}
+
+// Returns the exit status. A missed target is a finding, not a failure.
+int run(const Settings& settings, const std::vector<int>& named_rows, bool json) {
+  defer_signals();
+  const Setup setup(settings);
+  Report report{setup.chosen, setup.is_cuda()};
+  std::vector<Row> rows;
+  for (const Row& row : all_rows) {
+    if (named_rows.empty() && row.baseline_needs_cuda && !setup.is_cuda())
+      report.left_out.push_back(row.number);
+    else if (named_rows.empty() || std::ranges::count(named_rows, row.number) > 0)
+      rows.push_back(row);
+  }
+
+  std::FILE* table = json ? stderr : stdout;
+  print(table, heading_text(report));
+  for (const Row& row : rows) {
+    print(table, row_text(report.rows.emplace_back(run_row(row, setup)), report.judged));
+    if (interrupted()) return 1;
+  }
+  print(table, summary_text(report));
+  if (json) print(stdout, to_json(report));
+  return std::ranges::all_of(report.rows, [](const RowResult& row) { return row.error.empty(); }) ? 0 : 1;
+}
+
+int parse_and_run(int argc, char** argv) {
+  Settings settings;
+  std::vector<int> rows;
+  double seconds = settings.case_time.count();
+  double timeout = 0;
+  bool json = false;
+  std::set<int> numbers;
+  std::string footer = "Rows:";
+  for (const Row& row : all_rows) {
+    numbers.insert(row.number);
+    footer += "\n  " + std::to_string(row.number) + ". " + row.title;
+  }
+
+  CLI::App app("Times lull and the vendor's driver on the same work, and checks the results of both.",
+               "lull bench");
+  app.footer(footer);
+  app.add_option("--device", settings.device, "auto, gpu, cpu, cuda, opencl, or an id such as opencl:0")
+      ->envname("LULL_DEVICE");
+  app.add_option("--rows", rows, "Only these rows, such as 1,3,7")
+      ->delimiter(',')
+      ->check(CLI::IsMember(numbers));
+  app.add_option("--seconds", seconds, "About how long each case is measured")
+      ->capture_default_str()
+      ->check(CLI::Range(0.001, 60.0));
+  app.add_option("--timeout", timeout, "Seconds after which one side of a row is given up")
+      ->check(CLI::Range(0.001, 1e6));
+  app.add_flag("--json", json, "Print JSON at the end, and the table to stderr meanwhile");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  settings.case_time = Seconds(seconds);
+  settings.patience = Seconds(timeout > 0 ? timeout : 20 + 40 * seconds);
+  return run(settings, rows, json);
+}
+
+}  // namespace
+}  // namespace lull::bench
+
+int main(int argc, char** argv) {
+  try {
+    return lull::bench::parse_and_run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "lull bench: %s\n", error.what());
+    return 1;
+  }
+}
