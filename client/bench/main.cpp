@@ -1,5 +1,6 @@
 // lull-bench times lull and the vendor's driver on the same work, in one run on one device.
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdio>
 #include <set>
 

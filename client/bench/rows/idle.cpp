@@ -1,4 +1,6 @@
 // Row 4: what lull costs while nothing is asked of it.
+#include <unistd.h>
+
 #include <csignal>
 #include <thread>
 

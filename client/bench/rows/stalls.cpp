@@ -1,6 +1,8 @@
 // Row 20: three parties share a context. One runs a long kernel, one runs short jobs all along, and meanwhile
 // the third does something for which the driver would stop everyone. With lull they are the processes of a
 // group, and without it the threads of one process.
+#include <unistd.h>
+
 #include <future>
 #include <thread>
 

@@ -1,0 +1,94 @@
+"""The benchmark runs, checks its results and reports them. Nothing here depends on speed."""
+
+import json
+import math
+import os
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+BRIEFLY = ["--device", "cpu", "--seconds", "0.01", "--timeout", "300"]
+
+
+@pytest.fixture
+def scratch():
+    # Not tmp_path, which can be too long for a socket's address.
+    with tempfile.TemporaryDirectory(prefix="lull-test-") as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
+def start_bench(prefix, scratch):
+    def start(*arguments):
+        command = [prefix / "bin/lull-bench", *arguments]
+        env = os.environ | {"TMPDIR": str(scratch)}
+        return subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+    return start
+
+
+def finish(process):
+    out, err = process.communicate()
+    return process.returncode, out, err
+
+
+def numbers_in(figures):
+    if isinstance(figures, dict):
+        return [number for part in figures.values() for number in numbers_in(part)]
+    return [figures]
+
+
+@pytest.mark.parametrize(
+    ("selection", "rows", "left_out"),
+    [
+        ([], [1, 2, 3, 4, 5, 6, 7, 8], [9, 10, 11, 12, 20]),
+        (["--rows", "20,9,10,11"], [9, 10, 11, 20], []),
+    ],
+    ids=["default", "named"],
+)
+def test_a_run_on_the_cpu_reports_checked_figures(start_bench, scratch, selection, rows, left_out):
+    status, out, table = finish(start_bench(*BRIEFLY, "--json", *selection))
+
+    assert status == 0, table
+    report = json.loads(out)
+    assert report["device"]["name"] in table
+    assert [row["row"] for row in report["rows"]] == rows
+    assert report["left_out"] == left_out
+    assert report["judged"] is False
+    for row in report["rows"]:
+        assert row["checked"]
+        assert any(case["targets"] for case in row["cases"])
+        assert row["row"] == 4 or any(len(case["sides"]) > 1 for case in row["cases"])
+        for case in row["cases"]:
+            assert "lull" in case["sides"]
+            assert all(math.isfinite(number) for number in numbers_in(case["sides"]))
+            assert all(target["met"] is None for target in case["targets"])
+    assert not list(scratch.iterdir())
+
+
+def test_an_interrupted_run_leaves_nothing_behind(start_bench, scratch):
+    process = start_bench("--device", "cpu", "--seconds", "60", "--rows", "1")
+    assert process.stdout.readline().startswith("opencl:")
+
+    process.send_signal(signal.SIGTERM)
+
+    assert finish(process)[0] == 1
+    assert not list(scratch.iterdir())
+
+
+def test_a_device_that_is_not_there_is_named(start_bench):
+    status, _, err = finish(start_bench("--device", "opencl:99"))
+
+    assert status == 1
+    assert "opencl:99" in err
+
+
+@pytest.mark.parametrize("arguments", [["--rows", "13"], ["--seconds", "0"]])
+def test_wrong_usage_names_the_option(start_bench, arguments):
+    status, _, err = finish(start_bench(*arguments))
+
+    assert status == 2
+    assert arguments[0] in err
