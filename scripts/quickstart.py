@@ -35,10 +35,17 @@ class Daemon:
             sys.exit(f"quickstart: `lull {arguments[0]}` failed")
         return json.loads(result.stdout)
 
-    def cpu_seconds(self, workers: list[int]) -> float:
-        """The CPU used so far by the daemon, these workers and the clients that have ended."""
-        clients = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return clients.ru_utime + clients.ru_stime + sum(map(cpu_seconds_of, [self.pid, *workers]))
+    def cpu_seconds(self) -> float:
+        """The CPU used so far by the daemon and its workers, those that have ended too."""
+        workers = [worker["pid"] for worker in self.ask("status")["workers"]]
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        ended_workers = (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+        return ended_workers + sum(map(cpu_seconds_of, [self.pid, *workers]))
+
+
+def cpu_seconds_of_clients() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def cpu_seconds_of(pid: int) -> float:
@@ -108,10 +115,11 @@ def demonstrate(daemon: Daemon, file: Path, folder: Path) -> None:
         return report, seconds
 
     _, first_seconds = count_on_device()
-    workers = [worker["pid"] for worker in daemon.ask("status")["workers"]]
-    cpu_before = daemon.cpu_seconds(workers)
+    # A worker that is still freeing its last client's memory would not serve the next one.
+    time.sleep(0.5)
+    daemon_before, clients_before = daemon.cpu_seconds(), cpu_seconds_of_clients()
     report, seconds = count_on_device()
-    cpu = daemon.cpu_seconds(workers) - cpu_before
+    cpu = cpu_seconds_of_clients() - clients_before + daemon.cpu_seconds() - daemon_before
 
     job = f"{report['seconds'] * 1e3:.2f} ms"
     kernel = "-" if report["kernel_seconds"] is None else f"{report['kernel_seconds'] * 1e3:.2f} ms"
