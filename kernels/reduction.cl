@@ -35,6 +35,8 @@ KERNEL void reduction(GLOBAL const float* x, GLOBAL float* total, ulong n) {
     float subtotal = 0;
     for (uint i = item; i < count; i += items) subtotal += x[first + i];
     sum += subtotal;
+    // A CPU runs work-items one after another. This keeps them all in the chunk that is in its cache.
+    block_barrier();
   }
 
   sum = block_sum(slots, sum);
