@@ -21,7 +21,7 @@ add_executable(lull_cli
   table.cpp)
 set_target_properties(lull_cli PROPERTIES OUTPUT_NAME lull)
 target_link_libraries(lull_cli PRIVATE lull::client lull_proto Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
-# Parsing a dozen words gains nothing from the optimizer, which would triple this file's build time.
+# Parsing a dozen words gains nothing from the optimizer, and CLI11 takes long to optimize.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 install(TARGETS lull_cli)
