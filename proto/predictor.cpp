@@ -20,7 +20,15 @@ void Predictor::History::add(Duration took) {
   } else if (penalty && count % samples.size() == 0) {
     penalty -= (penalty + 3) / 4;
   }
+  summarize();
+}
 
+void Predictor::History::scale(double factor) {
+  for (Duration& sample : samples) sample = std::chrono::duration_cast<Duration>(sample * factor);
+  summarize();
+}
+
+void Predictor::History::summarize() {
   auto sorted = samples;
   const std::size_t size = std::min<std::size_t>(count, samples.size());
   std::sort(sorted.begin(), sorted.begin() + size);
@@ -60,8 +68,11 @@ void Predictor::learn(JobKey key, Duration took) {
 void Predictor::learn_at_most(JobKey key, Duration bound) {
   const History* before = guide(key);
   const int streak = before ? before->early_streak : 0;
-  learn(key, bound - std::min(bound / 2, Duration(500ns) * (1 << streak)));
-  if (auto* after = const_cast<History*>(guide(key))) after->early_streak = std::min(streak + 1, 20);
+  learn(key, bound);
+  if (auto* history = const_cast<History*>(guide(key))) {
+    history->early_streak = std::min(streak + 1, 20);
+    history->scale(1 - std::min(0.5, std::chrono::duration<double>(250ns * (1 << streak)) / bound));
+  }
 }
 
 void Predictor::distrust(JobKey key) {

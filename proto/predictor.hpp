@@ -40,6 +40,8 @@ class Predictor {
  private:
   struct History {
     void add(Duration took);
+    void scale(double factor);
+    void summarize();
 
     std::array<Duration, 16> samples{};
     std::uint32_t count = 0;

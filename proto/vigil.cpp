@@ -33,7 +33,8 @@ std::optional<Vigil::Plan> Vigil::plan_for(const std::optional<Forecast>& foreca
   plan.approach = plan.first - std::max(wake_up_lead, spread / 2);
   if (plan.approach < wake_up_lead) plan.approach = plan.first;
 
-  const bool some_end_sooner = forecast->shortest < plan.approach - interrupt_delay(plan.first);
+  const bool some_end_sooner =
+      forecast->shortest < plan.approach - std::max(interrupt_delay(plan.first), wake_up_lead);
   if (some_end_sooner || (plan.last - plan.first) / plan.step > most_naps) return std::nullopt;
   return plan;
 }
@@ -55,7 +56,7 @@ void Vigil::ended(Predictor& predictor, TimePoint now, bool by_interrupt) const 
   const Duration seen = now - start_;
   if (by_interrupt) return predictor.learn(key_, std::max(*last_miss_, seen - interrupt_delay(seen)));
   if (!plan_ || first_miss_) return predictor.learn(key_, (*last_miss_ + seen) / 2);
-  if (seen < (plan_->approach + plan_->first) / 2) return predictor.distrust(key_);
+  if (seen < (plan_->approach + plan_->first) / 2 - shortest_nap) return predictor.distrust(key_);
   predictor.learn_at_most(key_, std::min(seen, plan_->first));
 }
 
