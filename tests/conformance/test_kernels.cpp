@@ -19,8 +19,8 @@ KERNEL void combine(GLOBAL const uint* from, GLOBAL uint* to, uint count) {
 KERNEL void dawdle(GLOBAL uint* value, uint turns, uint salt) {
   if (get_global_id(0)) return;
   uint state = turns;
-  for (uint turn = 0; turn < turns; ++turn) state = (state * state) | 1;
-  value[0] = value[0] * 31 + salt + (turns && state == 0);
+  for (uint turn = 0; turn < turns; ++turn) state = state * state + 1013904223u;
+  value[0] = value[0] * 31 + salt + (state == 0x12345678u);  // which it is not
 }
 
 KERNEL void crash(GLOBAL uint* values, ulong index) { values[index] = 1; }
