@@ -4,6 +4,7 @@ add_library(lull_client SHARED
   blocking_call.cpp
   bulk_copy.cpp
   client.cpp
+  copiers.cpp
   core.cpp
   daemon_link.cpp
   job_draft.cpp
@@ -15,6 +16,7 @@ add_library(lull_client SHARED
   refusals.cpp
   session.cpp
   slab_pool.cpp
+  staging.cpp
   status.cpp
   transfer.cpp
   uses.cpp

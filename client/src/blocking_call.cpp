@@ -10,8 +10,6 @@ namespace {
 
 // Up to this, a single copy each way is as quick as copying in pieces.
 constexpr std::uint64_t most_bundled_bytes = 1 << 20;
-// The alignment of the widest CUDA type.
-constexpr std::uintptr_t vector_alignment = 32;
 
 // Stand-ins, in lull's own memory, for the ordinary arrays of one call.
 class StandIns {
@@ -27,7 +25,6 @@ class StandIns {
         runs_.push_back({begin_of(index), end});
       } else {
         runs_.back().end = std::max(runs_.back().end, end);
-        runs_.back().padding = reinterpret_cast<std::uintptr_t>(runs_.back().begin) % vector_alignment;
       }
     }
 
@@ -35,9 +32,9 @@ class StandIns {
     for (Run& run : runs_) {
       const std::uint64_t bytes = run.end - run.begin;
       if (bytes > most_bundled_bytes) {
-        run.stand_in = {&allocations_.emplace_back(core, &session, run.padding + bytes), run.padding, bytes};
+        run.stand_in = {&allocations_.emplace_back(core, &session, bytes), 0, bytes};
       } else {
-        run.stand_in = {nullptr, bundled_bytes + run.padding, bytes};
+        run.stand_in = {nullptr, bundled_bytes, bytes};
         bundled_bytes = round_up(run.stand_in.end(), block_alignment);
       }
     }
@@ -60,7 +57,6 @@ class StandIns {
   struct Run {
     const std::byte* begin;
     const std::byte* end;
-    std::uint64_t padding = 0;
     Span stand_in;
   };
 

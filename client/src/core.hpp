@@ -2,6 +2,7 @@
 
 #include <lull/lull.hpp>
 
+#include "client/src/copiers.hpp"
 #include "client/src/session.hpp"
 
 namespace lull::detail {
@@ -40,6 +41,8 @@ class Core : public std::enable_shared_from_this<Core> {
   // Serializes the moving of buffers between back ends.
   std::mutex& moving() { return moving_; }
 
+  Copiers& copiers() { return copiers_; }
+
   int fd();
   void poll();
   void signal_progress() const;
@@ -59,6 +62,7 @@ class Core : public std::enable_shared_from_this<Core> {
   Descriptor progress_;
   std::atomic<int> progress_fd_ = -1;
 
+  Copiers copiers_;
   std::mutex moving_;
   std::mutex attaching_;
   std::optional<DaemonLink> unattached_;

@@ -86,6 +86,13 @@ bool Lane::wait(std::uint64_t sequence, TimePoint deadline) {
   return true;
 }
 
+void Lane::nap_until_ended(std::uint64_t sequence, Duration patience) const {
+  if (has_ended(sequence) || kind_.wait != Wait::automatic || !session_.writes_completion()) return;
+  const PunctualTimers punctual;
+  for (const TimePoint end = Clock::now() + patience; !has_ended(sequence) && Clock::now() < end;)
+    std::this_thread::sleep_for(25us);
+}
+
 void Lane::throw_if_refused(std::uint64_t sequence) {
   if (const std::uint32_t count = ring_.header().refusals) refusals_.check(count, sequence);
 }

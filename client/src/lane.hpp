@@ -55,6 +55,8 @@ class Lane {
   bool has_ended(std::uint64_t sequence) const;
   // Returns false at the deadline. Throws if the worker is lost first.
   bool wait(std::uint64_t sequence, TimePoint deadline = never);
+  // Watches for an end that is expected within `patience`, which spares the worker from waking for it.
+  void nap_until_ended(std::uint64_t sequence, Duration patience) const;
   void throw_if_refused(std::uint64_t sequence);
   void throw_unreported();
   JobTimes times(std::uint64_t sequence, TimePoint submitted) const;
