@@ -24,6 +24,18 @@ if(LULL_HAS_CUDA)
     cuda/cuda_compiler.cpp
     cuda/definitions.cpp
     cuda/elf_file.cpp
+    cuda/fusion/contraction.cpp
+    cuda/fusion/flow.cpp
+    cuda/fusion/fuse.cpp
+    cuda/fusion/lexer.cpp
+    cuda/fusion/module.cpp
+    cuda/fusion/nvrtc_assembler.cpp
+    cuda/fusion/parser.cpp
+    cuda/fusion/rewriter.cpp
+    cuda/fusion/scopes.cpp
+    cuda/fusion/variables.cpp
+    cuda/fusion/vetting.cpp
+    cuda/fusion/waiting.cpp
     cuda/mangled_names.cpp
     cuda/nvrtc.cpp
     cuda/nvrtc_location.cpp

@@ -18,6 +18,7 @@ struct Binary {
   std::string ptx;  // what a CUDA image was made from; empty for a cubin that came as one
   std::vector<Signature> kernels;
   std::string log;
+  std::vector<std::string> nvrtc_options;  // empty unless NVRTC assembled the image
 };
 
 // A kernel rewritten so that one launch runs many jobs of one shape. Its only parameter is a table with a row

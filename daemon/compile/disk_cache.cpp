@@ -53,6 +53,7 @@ std::optional<Binary> DiskCache::find(const Hash& key) const {
   mark_used(file);
   Binary binary{.image = stored.image(), .ptx = stored.ptx(), .log = stored.log()};
   for (const wire::Signature& kernel : stored.kernels()) binary.kernels.push_back(from_wire(kernel));
+  binary.nvrtc_options.assign(stored.nvrtc_options().begin(), stored.nvrtc_options().end());
   return binary;
 }
 
@@ -62,6 +63,7 @@ void DiskCache::store(const Hash& key, const Binary& binary) {
   stored.set_ptx(binary.ptx);
   stored.set_log(binary.log);
   for (const Signature& kernel : binary.kernels) *stored.add_kernels() = to_wire(kernel);
+  for (const std::string& option : binary.nvrtc_options) stored.add_nvrtc_options(option);
   const std::string message = stored.SerializeAsString();
   if (message.size() + Hash::hex_size > max_bytes_) return;
 

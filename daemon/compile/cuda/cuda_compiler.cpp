@@ -6,6 +6,7 @@
 #include "daemon/compile/build_failure.hpp"
 #include "daemon/compile/cuda/cubin.hpp"
 #include "daemon/compile/cuda/definitions.hpp"
+#include "daemon/compile/cuda/fusion/nvrtc_assembler.hpp"
 #include "daemon/compile/cuda/nvrtc.hpp"
 #include "daemon/compile/cuda/ptx.hpp"
 #include "daemon/compile/cuda/type_probe.hpp"
@@ -51,6 +52,15 @@ class CudaCompiler : public Compiler {
     return {.image = content, .kernels = read_cubin_signatures(content, source.name, compute_capability_)};
   }
 
+  FusedKernel fuse(const Binary& binary, const Signature& kernel, std::uint32_t grid_z,
+                   std::uint32_t table_bytes) const override {
+    const fusion::Assembler given = [this](const std::string& header, const std::string& rest) {
+      return assemble_(header + rest);
+    };
+    return fusion::fuse(binary, kernel.symbol, grid_z, table_bytes,
+                        binary.nvrtc_options.empty() ? given : fusion::nvrtc_assembler(binary.nvrtc_options));
+  }
+
  private:
   Binary from_cxx(const Snapshot& source) const {
     const NvrtcRun::Request request = request_for(source);
@@ -58,10 +68,12 @@ class CudaCompiler : public Compiler {
     Binary binary{.image = run.cubin(), .ptx = run.ptx(), .log = run.log()};
     if (binary.ptx.empty())
       fail_on_options(source.name, "with these options NVRTC makes no code that can run");
-    if (binary.image.empty())
+    if (binary.image.empty()) {
       binary.image = assemble(binary.ptx, "the PTX of " + source.name);
-    else
+    } else {
       read_cubin_signatures(binary.image, source.name, compute_capability_);  // options can make it unfit
+      binary.nvrtc_options = request.options;
+    }
 
     binary.kernels = read_ptx_signatures(binary.ptx);
     const std::vector<Definition> definitions = find_definitions(source);
