@@ -121,10 +121,11 @@ class Speller {
 
   // By the time of the sum, the factors' own registers may be overwritten or out of scope.
   std::string keeping_factors(const Statement& product) const {
-    const std::string copy = fmt::format("mov{}", register_type(product));
-    return fmt::format("{0} {2}a, {3}; {1} {2}b, {4}; {5}", copy,
-                       is_quick_division(product) ? "rcp.approx.ftz.f32" : copy, factors_of(product),
-                       product.operands[1].text, product.operands[2].text, product.text);
+    // With `rcp`, the code would be the same but for the choice of registers.
+    const std::string second =
+        is_quick_division(product) ? "div.approx.ftz.f32 {1}b, 0f3F800000, {3};" : "mov{0} {1}b, {3};";
+    return fmt::format(fmt::runtime("mov{0} {1}a, {2}; " + second + " {4}"), register_type(product),
+                       factors_of(product), product.operands[1].text, product.operands[2].text, product.text);
   }
 
   std::string contracted(const Statement& sum, int term, const Statement& product) const {

@@ -60,15 +60,19 @@ class Redirection {
                        row_alignment(kernel_), prefix_, table_.rows * table_.row_bytes, kernel_.tuning);
   }
 
+  // Declares and sets the register `job`. The assembler would take a dozen instructions to divide, and the
+  // reciprocal is exact for numbers of 16 bits.
+  std::string find_job() const {
+    std::string code = fmt::format(".reg .b32 %{0}job; mov.u32 %{0}job, %ctaid.z;", prefix_);
+    if (grid_z_ > 1)
+      code += fmt::format(" mul.hi.u32 %{0}job, %{0}job, {1};", prefix_, UINT32_MAX / grid_z_ + 1);
+    return code;
+  }
+
   std::string opening() const {
-    return fmt::format(R"({{
-.reg .b32 %{0}job;
-.reg .b64 %{0}row;
-mov.u32 %{0}job, %ctaid.z;
-div.u32 %{0}job, %{0}job, {1};
-mov.u64 %{0}row, {0}table;
-mad.wide.u32 %{0}row, %{0}job, {2}, %{0}row;)",
-                       prefix_, grid_z_, table_.row_bytes);
+    return fmt::format(
+        "{{ {1} .reg .b64 %{0}row; mov.u64 %{0}row, {0}table; mad.wide.u32 %{0}row, %{0}job, {2}, %{0}row;",
+        prefix_, find_job(), table_.row_bytes);
   }
 
   // Empty if the statement can stay as it is.
@@ -102,7 +106,8 @@ mad.wide.u32 %{0}row, %{0}job, {2}, %{0}row;)",
     const bool narrows = statement.is({"mov"}) && statement.has({".u16", ".s16", ".b16"});
     const std::string value =
         name.text == "%ctaid"
-            ? fmt::format("mov.u32 %{0}z, %ctaid.z; rem.u32 %{0}z, %{0}z, {1};", prefix_, grid_z_)
+            ? fmt::format("{1} mov.u32 %{0}z, %ctaid.z; mad.lo.s32 %{0}z, %{0}job, -{2}, %{0}z;", prefix_,
+                          find_job(), grid_z_)
             : fmt::format("mov.u32 %{}z, {};", prefix_, grid_z_);
     // A zero that the assembler cannot foresee. It would compute approximate functions of a constant itself,
     // and not to the same bits as the chip.
