@@ -1,0 +1,16 @@
+if(NOT LULL_HAS_CUDA)
+  return()
+endif()
+
+add_library(lull_fusion_corpus OBJECT
+  corpus/arguments.cpp
+  corpus/arithmetic.cpp
+  corpus/corpus.cpp
+  corpus/hand_written.cpp
+  corpus/refused.cpp
+  corpus/structure.cpp)
+target_link_libraries(lull_fusion_corpus PUBLIC lull_test_support)
+
+lull_add_test(fusion_rewriter_tests
+  SOURCES rewriter_test.cpp vetting_test.cpp ../compile/compilers.cpp
+  LIBRARIES lull_fusion_corpus lull_compile)
