@@ -101,14 +101,18 @@ std::string to_string(Type type) {
 }
 
 std::optional<std::string> convert_value(Type given, const void* data, Type wanted, std::byte* out) {
-  // An array of numbers may spell out a struct, or a vector with its padding.
-  const bool is_packed = !is_number(given) || (given.lanes > 1 && !is_number(wanted)) ||
-                         (given.lanes > wanted.lanes && wanted.lanes > 1 && same_elements(given, wanted));
-  if (is_packed && given.size == wanted.size) {
+  const bool is_bytes = !is_number(given) || (!is_number(wanted) && given.width == 1 && given.lanes > 1);
+  if (is_bytes && given.size == wanted.size) {
     std::memcpy(out, data, wanted.size);
     return std::nullopt;
   }
-  if (is_packed || !is_number(wanted) || given.lanes != wanted.lanes)
+  // The types of a struct's fields are unknown, so numbers could only be packed by guessing.
+  if (!is_bytes && !is_number(wanted))
+    return fmt::format("it takes a {}, not a {}; pass a struct or its bytes", to_string(wanted),
+                       to_string(given));
+  const bool has_padding =
+      given.size == wanted.size && given.lanes > wanted.lanes && same_elements(given, wanted);
+  if (is_bytes || (given.lanes != wanted.lanes && !has_padding))
     return fmt::format("it takes a {}, not a {}", to_string(wanted), to_string(given));
 
   Scalar scalar = wanted.scalar;

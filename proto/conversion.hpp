@@ -11,7 +11,8 @@ namespace lull {
 
 // Both return what is wrong, if anything.
 
-// Writes the value at `data` to `out` as a `wanted`.
+// Writes the value at `data` to `out` as a `wanted`. Numbers are converted lane by lane, and never become a
+// struct. Structs and raw bytes are copied if the size is right.
 std::optional<std::string> convert_value(Type given, const void* data, Type wanted, std::byte* out);
 
 // `offset` is where the array starts in memory that is aligned for every type.
