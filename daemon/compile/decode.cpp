@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
 #include <cstring>
@@ -29,7 +30,9 @@ std::string decode_text(std::string_view bytes, std::string_view name) {
   text.erase(text.find_last_not_of('\0') + 1);
   if (text.find('\0') != text.npos)
     fail(ErrorCode::compile_failed, "{} is not text: it has zero bytes. Save it as UTF-8", name);
-  return boost::replace_all_copy(text, "\r\n", "\n");
+  text = boost::replace_all_copy(text, "\r\n", "\n");
+  std::ranges::replace(text, '\r', '\n');
+  return text;
 }
 
 }  // namespace lull::daemon
