@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
+#include <utility>
 
 #include "daemon/compile/tokens.hpp"
 
@@ -21,6 +23,12 @@ std::string_view header_name(std::string_view text) {
 bool names_a_macro(const Token& token) {
   constexpr std::array words{"defined"sv, "ifdef"sv, "ifndef"sv, "define"sv, "undef"sv};
   return std::ranges::count(words, token.text);
+}
+
+std::string unquoted(std::string_view literal) {
+  std::string text;
+  for (std::size_t i = 1; i + 1 < literal.size(); ++i) text += literal[i] == '\\' ? literal[++i] : literal[i];
+  return text;
 }
 
 }  // namespace
@@ -48,6 +56,26 @@ Includes find_includes(std::string_view text) {
     }
   }
   return includes;
+}
+
+std::vector<LineDirective> find_line_directives(std::string_view text) {
+  const std::vector<Token> tokens = tokenize(text);
+  const auto continuing = [&](std::size_t i) {
+    return i < tokens.size() && !tokens[i].starts_line ? tokens[i].text : ""sv;
+  };
+  std::vector<LineDirective> directives;
+  LineDirective latest{.from = 2};
+  const char* counted = text.data();
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i] != "#" || !tokens[i].starts_line) continue;
+    const std::size_t at = i + 1 + (continuing(i + 1) == "line");
+    const std::string_view digits = continuing(at);
+    if (std::from_chars(digits.begin(), digits.end(), latest.number).ec != std::errc()) continue;
+    if (continuing(at + 1).starts_with('"')) latest.file = unquoted(continuing(at + 1));
+    latest.from += std::count(std::exchange(counted, digits.data()), digits.data(), '\n');
+    directives.push_back(latest);
+  }
+  return directives;
 }
 
 }  // namespace lull::daemon

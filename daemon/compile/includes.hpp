@@ -1,5 +1,7 @@
+// The preprocessor directives that tell of files.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,5 +16,14 @@ struct Includes {
 
 // What `#include` and `__has_include` name, in every branch of every `#if`.
 Includes find_includes(std::string_view text);
+
+struct LineDirective {
+  std::size_t from = 0;    // the line of the text that follows it, counted from 1
+  std::size_t number = 0;  // what it calls that line
+  std::string file;
+};
+
+// Each `#line N` and `# N` whose number is spelled out, in every branch of every `#if`.
+std::vector<LineDirective> find_line_directives(std::string_view text);
 
 }  // namespace lull::daemon

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "daemon/compile/cuda/cuda_compiler.hpp"
+#include "daemon/device/opencl/platforms.hpp"
 #include "proto/files.hpp"
 #include "proto/limits.hpp"
 
@@ -10,15 +11,6 @@ namespace lull::test {
 namespace {
 
 using namespace daemon::opencl;
-
-template <class Handle, class List, class... Arguments>
-std::vector<Handle> list(List function, Arguments... arguments) {
-  cl_uint count = 0;
-  function(arguments..., 0, nullptr, &count);
-  std::vector<Handle> handles(count);
-  function(arguments..., count, handles.data(), nullptr);
-  return handles;
-}
 
 std::string spelled(Type type) {
   constexpr std::array scalars{"bytes", "bool", "int", "uint", "float", "integer", "untyped"};
@@ -38,14 +30,11 @@ const std::vector<Toolchain>& opencl_toolchains() {
   // Never destroyed, since drivers do not expect calls while the process exits.
   static const auto& toolchains = *[] {
     auto* found = new std::vector<Toolchain>;
-    for (cl_platform_id platform : list<cl_platform_id>(driver().clGetPlatformIDs)) {
-      for (cl_device_id device : list<cl_device_id>(driver().clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL)) {
-        cl_context context =
-            create("make a context", driver().clCreateContext, nullptr, 1, &device, nullptr, nullptr)
-                .release();
-        found->push_back({info<std::string>(driver().clGetDeviceInfo, device, CL_DEVICE_NAME),
-                          Language::opencl, daemon::make_opencl_compiler(context, device), context, device});
-      }
+    for (cl_device_id device : all_devices()) {
+      cl_context context =
+          create("make a context", driver().clCreateContext, nullptr, 1, &device, nullptr, nullptr).release();
+      found->push_back({device_info<std::string>(device, CL_DEVICE_NAME), Language::opencl,
+                        daemon::make_opencl_compiler(context, device), context, device});
     }
     return found;
   }();

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "daemon/device/opencl/platforms.hpp"
 #include "tests/compile/compilers.hpp"
 
 namespace lull::test {
@@ -14,7 +15,7 @@ class Opencl : public WithToolchain {
     return parameters_of(compile(std::move(text)).kernels.at(0));
   }
 
-  // Runs the only kernel over four work-items, and returns its one array.
+  // Runs the first kernel over four work-items, and returns its one array.
   std::array<int, 4> run(const daemon::Binary& binary) const {
     const Toolchain& on = GetParam();
     const auto program = daemon::load_opencl_binary(on.context, on.device, binary);
@@ -37,6 +38,16 @@ class Opencl : public WithToolchain {
   }
 };
 INSTANTIATE_TEST_SUITE_P(, Opencl, testing::ValuesIn(opencl_toolchains()));
+
+TEST(OpenclDevices, NoneThatTheMachineHasGoesUntested) {
+  const auto count = [](auto is_wanted) {
+    return std::ranges::count_if(opencl_toolchains(), is_wanted, &Toolchain::device);
+  };
+  EXPECT_GT(count(is_cpu), 0);
+  if (std::filesystem::exists("/dev/nvidiactl")) {
+    EXPECT_GT(count(is_nvidia), 0) << "there is an NVIDIA card, but its OpenCL was not found";
+  }
+}
 
 TEST_P(Opencl, ABinaryRunsFreshAndFromDiskAndFollowsItsHeader) {
   const std::string text = R"(
@@ -89,9 +100,24 @@ TEST_P(Opencl, OnlyTheUsersKernelsAreListed) {
       ElementsAre("a", "b"));
 }
 
+TEST_P(Opencl, AKernelWithoutParametersSpoilsNothing) {
+  const daemon::Binary binary = compile(R"(
+      typedef int own;
+      kernel void idle() {}
+      kernel void count(global own* out) { out[get_global_id(0)] = get_global_id(0); }
+      kernel __attribute__((reqd_work_group_size(2, 1, 1))) void rest(void) { idle(); })");
+  ASSERT_THAT(kernel_names(binary), ElementsAre("count", "idle", "rest"));
+  EXPECT_THAT(parameters_of(binary.kernels[0]), ElementsAre("out: pointer to int32"));
+  EXPECT_THAT(parameters_of(binary.kernels[1]), ElementsAre());
+  EXPECT_EQ(binary.log, "");
+  EXPECT_THAT(run(binary), ElementsAre(0, 1, 2, 3));
+}
+
 TEST_P(Opencl, AnUndefinedFunctionIsACompileError) {
-  EXPECT_THAT([&] { compile("int absent(void); kernel void k(global int* out) { *out = absent(); }"); },
-              fails_with(ErrorCode::compile_failed, "my code/main", "absent"));
+  const std::string text = "int absent(void); kernel void k(global int* out) { *out = absent(); }";
+  for (const char* more : {"", "kernel void idle() {}"})
+    EXPECT_THAT([&] { compile(text + more); },
+                fails_with(ErrorCode::compile_failed, "my code/main", "absent"));
 }
 
 }  // namespace

@@ -18,6 +18,11 @@ class Sources : public WithToolchain {
                        name);
   }
 
+  std::string place(std::string_view file, int line) const {
+    return GetParam().language == Language::cuda ? fmt::format("{}({})", file, line)
+                                                 : fmt::format("{}:{}:", file, line);
+  }
+
   std::string name_after(const std::string& lines, std::vector<std::string> options = {}) const {
     return compile(lines + '\n' + kernel("NAME"), std::move(options)).kernels.at(0).name;
   }
@@ -136,23 +141,57 @@ TEST_P(Sources, FilesSavedOnWindowsGiveTheSameBinary) {
   EXPECT_THAT(kernel_names(compile("// caf\xe9\r\n" + text)), ElementsAre("windows"));
 }
 
+TEST_P(Sources, ACarriageReturnAloneEndsALine) {
+  const auto image_with = [&](char line_end) {
+    const auto saved = [&](std::string text) {
+      std::ranges::replace(text, '\n', line_end);
+      return text;
+    };
+    write("outer.h", saved("// A comment.\n#include \"name.h\"\n"));
+    write("name.h", saved("#pragma once\n#define NAME \\\n old_mac\n"));
+    const daemon::Binary binary = compile(saved("// A comment.\n#include \"outer.h\"\n" + kernel("NAME")));
+    EXPECT_THAT(kernel_names(binary), ElementsAre("old_mac"));
+    return binary.image;
+  };
+  EXPECT_TRUE(image_with('\r') == image_with('\n'));
+}
+
 TEST_P(Sources, ErrorsGiveTheUsersFileAndLine) {
-  const bool is_cuda = GetParam().language == Language::cuda;
   write("sub/fine.h", "\n\n\n\n");
   write("sub/bad.h", "\nnonsense here;\n");
   EXPECT_THAT(
       [&] {
         name_after("#include \"sub/fine.h\"\n\nnonsense here;", {"-DA", "-include", "sub/fine.h"});
       },
-      fails_with(ErrorCode::compile_failed, is_cuda ? "my code/main(3)" : "my code/main:3:", "nonsense"));
+      fails_with(ErrorCode::compile_failed, place("my code/main", 3), "nonsense"));
   EXPECT_THAT([&] { name_after("#include \"sub/bad.h\""); },
-              fails_with(ErrorCode::compile_failed, is_cuda ? "sub/bad.h(2)" : "sub/bad.h:2:"));
+              fails_with(ErrorCode::compile_failed, place("sub/bad.h", 2)));
+  EXPECT_THAT([&] { name_after("#include HEADER", {"-DHEADER=<sub/bad.h>"}); },
+              fails_with(ErrorCode::compile_failed, place("sub/bad.h", 2)));
+  EXPECT_THAT([&] { name_after("#line 70 \"template.in\"\n\nnonsense here;"); },
+              fails_with(ErrorCode::compile_failed, place("template.in", 71)));
   EXPECT_THAT([&] { name_after("#include \"gone.h\""); },
               testing::ThrowsMessage<Error>(testing::AllOf(HasSubstr("gone.h"), Not(HasSubstr("/gone.h")))));
 }
 
 TEST_P(Sources, WarningsAreKeptInTheLog) {
-  EXPECT_THAT(compile("#warning mind the gap\n" + kernel("k")).log, HasSubstr("mind the gap"));
+  // NVIDIA's OpenCL has no log for a source that it has compiled before.
+  const std::string novelty = "\n// " + folder().string();
+  const std::string log = compile("\n#warning mind the gap\n" + kernel("k") + novelty, {"-DA"}).log;
+  EXPECT_THAT(log, HasSubstr("mind the gap"));
+  EXPECT_THAT(log, HasSubstr(place("my code/main", 2)));
+  EXPECT_THAT(log, Not(HasSubstr("ptxas")));
+}
+
+TEST_P(Sources, AnErrorInWhatAnOptionBringsInIsACompileError) {
+  write("bad.h", "\nnonsense here;\n");
+  EXPECT_THAT(
+      [&] {
+        name_after("", {"-include", "bad.h"});
+      },
+      fails_with(ErrorCode::compile_failed, place("bad.h", 2)));
+  EXPECT_THAT([&] { name_after("TYPE here;", {"-DTYPE=nonsense"}); },
+              fails_with(ErrorCode::compile_failed, "my code/main", "nonsense"));
 }
 
 TEST_P(Sources, ABadOptionIsTheCallersMistake) {

@@ -1,3 +1,4 @@
+#include <bit>
 #include <climits>
 
 #include "tests/conformance/conformance.hpp"
@@ -82,6 +83,37 @@ TEST_P(Arguments, StructsVectorsAndNullPointersArrive) {
       },
       fails_with(invalid, "item", "804"));
   EXPECT_THAT([&] { k(over(1), out, item, std::array{1, 2}, nullptr); }, fails_with(invalid, "colour"));
+}
+
+TEST_P(Arguments, AStructIsTakenFromAStructOrBytesButNotFromNumbers) {
+  const Kernel k = compile(R"(
+    typedef struct { float low, high; } Range;
+    KERNEL void width(GLOBAL float* out, Range range) { out[0] = range.high - range.low; })")
+                       .kernel();
+  struct Range {
+    float low, high;
+  };
+  k(grid(1, 1), real, Range{1, 3});
+  EXPECT_EQ(real[0], 2);
+  k(grid(1, 1), real, std::bit_cast<std::array<std::byte, 8>>(Range{1, 4}));
+  EXPECT_EQ(real[0], 3);
+  k(grid(1, 1), real, std::bit_cast<std::array<unsigned char, 8>>(Range{1, 5}));
+  EXPECT_EQ(real[0], 4);
+  EXPECT_THAT(
+      [&] {
+        k(grid(1, 1), real, std::array{1, 2});
+      },
+      fails_with(invalid, "range", "struct", "int32x2"));
+}
+
+TEST_P(Arguments, AKernelMayHaveNone) {
+  const Program program = compile(R"(
+    KERNEL void idle() {}
+    KERNEL void mark(GLOBAL float* out) { out[0] = 7; })");
+  program.kernel("idle")(over(64));
+  EXPECT_THAT([&] { program.kernel("idle")(over(1), 0); }, fails_with(invalid, "takes 0"));
+  program.kernel("mark")(grid(1, 1), real);
+  EXPECT_EQ(real[0], 7);
 }
 
 TEST_P(Arguments, SharedMemoryIsSizedAtLaunch) {

@@ -29,7 +29,7 @@ LULL_ON_EVERY_DEVICE(Faults);
 TEST_P(Faults, ACompileErrorNamesItsLineAndCostsNothing) {
   const auto kept = gpu().to_device(Words{3});
   EXPECT_THAT([&] { compile("KERNEL void broken() {\n  undeclared = 1;\n}"); },
-              fails_with(ErrorCode::compile_failed, "undeclared", "test", "2"));
+              fails_with(ErrorCode::compile_failed, "undeclared", is_cuda() ? "test(2)" : "test:2:"));
   EXPECT_THAT([&] { gpu().compile_file("/nonexistent/kernel.cl"); },
               fails_with(ErrorCode::invalid_argument, "/nonexistent/kernel.cl"));
   EXPECT_THAT([&] { kernel("absent"); }, fails_with(ErrorCode::invalid_argument, "absent", "advance"));

@@ -37,10 +37,9 @@ Client OnDevice::another_client(ConnectOptions options) const {
 }
 
 Program OnDevice::compile(const Client& client, std::string_view portable_source) const {
-  return client.compile(fmt::format("#include \"portable.h\"\n#line 1\n{}", portable_source),
-                        {.language = is_cuda() ? Language::cuda : Language::opencl,
-                         .options = {"-I" + kernels_folder().string()},
-                         .name = "test"});
+  return client.compile(portable_source, {.language = is_cuda() ? Language::cuda : Language::opencl,
+                                          .options = {"-include", kernels_folder() / "portable.h"},
+                                          .name = "test"});
 }
 
 Program OnDevice::sample(std::string_view stem) const {

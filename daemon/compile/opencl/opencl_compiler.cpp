@@ -17,16 +17,6 @@ std::string identity_of(cl_device_id device) {
       about_device(CL_DEVICE_NAME), about_device(CL_DEVICE_VERSION), about_device(CL_DRIVER_VERSION));
 }
 
-// Asking costs PoCL 50 ms for each kernel, but it loads its binary over ten times faster than it finds a
-// source in its own cache, and kernels run as fast.
-std::string image_of(cl_program program) {
-  std::string image(info<std::size_t>(driver().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
-  char* start = image.data();
-  check(driver().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof start, &start, nullptr),
-        "read a compiled program");
-  return image;
-}
-
 class OpenclCompiler : public Compiler {
  public:
   OpenclCompiler(cl_context context, cl_device_id device) : context_(context), device_(device) {}
@@ -35,9 +25,11 @@ class OpenclCompiler : public Compiler {
 
   Binary compile(const Snapshot& source) const override {
     const ProgramBuilder builder(context_, device_, source);
-    const Owned<cl_program> program = builder.build();
-    Binary binary{.kernels = read_signatures(builder, program.get()), .log = builder.log_of(program.get())};
-    if (!binary.kernels.empty()) binary.image = image_of(program.get());
+    const BuiltProgram built = builder.build();
+    Binary binary{.kernels = read_signatures(builder, built.program.get()), .log = built.log};
+    // Asking costs PoCL 50 ms for each kernel, but it loads its binary over ten times faster than it finds a
+    // source in its own cache, and kernels run as fast.
+    if (!binary.kernels.empty()) binary.image = image_of(built.program.get());
     return binary;
   }
 
@@ -53,12 +45,8 @@ std::unique_ptr<Compiler> make_opencl_compiler(cl_context context, cl_device_id 
 }
 
 Owned<cl_program> load_opencl_binary(cl_context context, cl_device_id device, const Binary& binary) {
-  constexpr std::string_view action = "load a compiled program";
-  const auto* image = reinterpret_cast<const unsigned char*>(binary.image.data());
-  const std::size_t size = binary.image.size();
-  auto program =
-      create(action, driver().clCreateProgramWithBinary, context, 1, &device, &size, &image, nullptr);
-  check(driver().clBuildProgram(program.get(), 1, &device, "", nullptr, nullptr), action);
+  auto program = program_from_image(context, device, binary.image);
+  check(driver().clBuildProgram(program.get(), 1, &device, "", nullptr, nullptr), "load a compiled program");
   return program;
 }
 

@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "daemon/compile/build_failure.hpp"
+#include "daemon/compile/opencl/build_log.hpp"
 
 namespace lull::daemon::opencl {
 namespace {
@@ -15,6 +16,15 @@ constexpr std::string_view missing_prefix = "lull-no-such-folder/";
 
 std::string path_of(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
 
+// NVIDIA's compiler describes a kernel's parameters in lists, each a label and then the values. Its assembler
+// refuses a list with no values, and with it any program that has a kernel without parameters.
+std::string with_empty_lists_padded(std::string ptx) {
+  for (const char* list : {"addr_space", "access_qual", "type", "type_qual", "name"})
+    boost::replace_all(ptx, fmt::format("{{\n\t\"cl_kernel_arg_{}\"\n}}", list),
+                       fmt::format("{{\n\t\"cl_kernel_arg_{}\", \"\"\n}}", list));
+  return ptx;
+}
+
 }  // namespace
 
 ProgramBuilder::ProgramBuilder(cl_context context, cl_device_id device, const Snapshot& source)
@@ -23,7 +33,7 @@ ProgramBuilder::ProgramBuilder(cl_context context, cl_device_id device, const Sn
       name_(source.name),
       // The macro is for drivers whose own cache would overlook a changed header.
       options_("-cl-kernel-arg-info -DLULL_SOURCE_" + source.fingerprint.hex()),
-      log_replacements_{{std::string(missing_prefix), ""}, {"<kernel>", source.name}} {
+      log_replacements_{{std::string(missing_prefix), ""}} {
   if (!source.complete) add_folder(source.path.parent_path());
   for (const std::filesystem::path& folder : source.folders) add_folder(folder);
   for (const std::string& option : source.options) add_option(option);
@@ -66,34 +76,43 @@ void ProgramBuilder::add_files(const std::vector<SourceFile>& files) {
     const std::string text = files[i].redirected(names, missing_prefix);
     if (::write(open_files_[first + i].get(), text.data(), text.size()) != ssize_t(text.size()))
       fail_with_errno("hold the headers of " + name_);
+    headers_.emplace_back(names[i], files[i].text);
   }
 }
 
-Owned<cl_program> ProgramBuilder::build(std::string_view appendix) const {
+BuiltProgram ProgramBuilder::build(std::string_view appendix) const {
   const std::string text = fmt::format("{}\n{}", text_, appendix);
   const char* start = text.c_str();
   auto program = create("create a program", driver().clCreateProgramWithSource, context_, 1, &start, nullptr);
-  const cl_int status =
-      driver().clBuildProgram(program.get(), 1, &device_, options_.c_str(), nullptr, nullptr);
-  if (status == CL_SUCCESS) return program;
+  cl_int status = run_build(program.get());
+  std::string log = log_of(program.get());
 
-  const std::string log = log_of(program.get());
-  const auto says = [&](std::string_view words) { return log.find(words) != log.npos; };
+  // The failed program still holds its PTX, and a binary keeps what is known of the parameters.
+  if (status != CL_SUCCESS && log.find("Parsing error near '}'") != log.npos) {
+    program = program_from_image(context_, device_, with_empty_lists_padded(image_of(program.get())));
+    status = run_build(program.get());
+    log = lines_where(log, [](std::string_view line) { return !line.starts_with("ptxas "); }) +
+          log_of(program.get());
+  }
+  if (status == CL_SUCCESS) return {std::move(program), std::string(trimmed_log(log))};
+
   // NVIDIA's driver reports a bad option as any other failure.
-  if (status == CL_INVALID_BUILD_OPTIONS || says("Error in processing command line") || says("<options>:"))
-    fail_on_options(name_, log);
+  if (status == CL_INVALID_BUILD_OPTIONS || blames_an_option(log)) fail_on_options(name_, log);
   // It also gives CL_INVALID_BINARY for what its assembler refuses, such as an undefined function.
   if (status != CL_BUILD_PROGRAM_FAILURE && status != CL_INVALID_BINARY) check(status, "compile " + name_);
   fail_to_compile(name_, log);
 }
 
+cl_int ProgramBuilder::run_build(cl_program program) const {
+  return driver().clBuildProgram(program, 1, &device_, options_.c_str(), nullptr, nullptr);
+}
+
 std::string ProgramBuilder::log_of(cl_program program) const {
   auto log = info<std::string>(driver().clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG);
+  log = with_users_lines(without_noise(log), "<kernel>", text_);
+  for (const auto& [alias, text] : headers_) log = with_users_lines(log, alias, text);
   for (const auto& [ours, users] : log_replacements_) boost::replace_all(log, ours, users);
-  // PoCL ends with a line about the device, which would lead the reader away from the source.
-  if (trimmed_log(log).ends_with("failed to build the program"))
-    log.erase(std::min(log.rfind("Device "), log.size()));
-  return std::string(trimmed_log(log));
+  return log;
 }
 
 std::vector<Owned<cl_kernel>> ProgramBuilder::kernels_of(cl_program program) const {
@@ -103,6 +122,21 @@ std::vector<Owned<cl_kernel>> ProgramBuilder::kernels_of(cl_program program) con
   std::vector<cl_kernel> kernels(count);
   if (count > 0) check(driver().clCreateKernelsInProgram(program, count, kernels.data(), nullptr), action);
   return {kernels.begin(), kernels.end()};
+}
+
+std::string image_of(cl_program program) {
+  std::string image(info<std::size_t>(driver().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
+  char* start = image.data();
+  check(driver().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof start, &start, nullptr),
+        "read a compiled program");
+  return image;
+}
+
+Owned<cl_program> program_from_image(cl_context context, cl_device_id device, std::string_view image) {
+  const auto* start = reinterpret_cast<const unsigned char*>(image.data());
+  const std::size_t size = image.size();
+  return create("load a compiled program", driver().clCreateProgramWithBinary, context, 1, &device, &size,
+                &start, nullptr);
 }
 
 }  // namespace lull::daemon::opencl

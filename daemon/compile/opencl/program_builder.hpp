@@ -9,15 +9,20 @@
 
 namespace lull::daemon::opencl {
 
+struct BuiltProgram {
+  Owned<cl_program> program;
+  std::string log;
+};
+
 // Hands a snapshot to the driver, in a way that every driver reads alike.
 class ProgramBuilder {
  public:
+  // `source` must outlive the builder.
   ProgramBuilder(cl_context context, cl_device_id device, const Snapshot& source);
 
   // Builds the source with `appendix` after it. Throws as `Compiler::compile` does.
-  Owned<cl_program> build(std::string_view appendix = {}) const;
+  BuiltProgram build(std::string_view appendix = {}) const;
 
-  std::string log_of(cl_program program) const;
   std::vector<Owned<cl_kernel>> kernels_of(cl_program program) const;
   cl_device_id device() const { return device_; }
 
@@ -25,6 +30,8 @@ class ProgramBuilder {
   void add_folder(const std::filesystem::path& folder);
   void add_option(const std::string& option);
   void add_files(const std::vector<SourceFile>& files);
+  cl_int run_build(cl_program program) const;
+  std::string log_of(cl_program program) const;
 
   cl_context context_;
   cl_device_id device_;
@@ -33,6 +40,12 @@ class ProgramBuilder {
   std::string options_;
   std::vector<Descriptor> open_files_;
   std::vector<std::pair<std::string, std::string>> log_replacements_;
+  std::vector<std::pair<std::string, std::string_view>> headers_;  // the driver's name for each, and its text
 };
+
+std::string image_of(cl_program program);
+
+// Not yet built.
+Owned<cl_program> program_from_image(cl_context context, cl_device_id device, std::string_view image);
 
 }  // namespace lull::daemon::opencl

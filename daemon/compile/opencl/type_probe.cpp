@@ -62,9 +62,9 @@ std::string kernels_for(std::size_t question, std::string_view type) {
                        shift, (1 << digit_bits) - 1);
   };
   for (int shift = 0; shift < answer_bits; shift += kernel_bits)
-    text += fmt::format("__kernel __attribute__((reqd_work_group_size({}, {}, {}))) void {}(void) {{}}\n",
-                        digit(shift), digit(shift + digit_bits), digit(shift + 2 * digit_bits),
-                        kernel_name(question, shift));
+    text += fmt::format(
+        "__kernel __attribute__((reqd_work_group_size({}, {}, {}))) void {}(int lull_unused) {{}}\n",
+        digit(shift), digit(shift + digit_bits), digit(shift + 2 * digit_bits), kernel_name(question, shift));
   return text;
 }
 
@@ -103,7 +103,7 @@ std::map<std::string, Type> probe_types(const ProgramBuilder& builder, const std
 
   Owned<cl_program> program;
   try {
-    program = builder.build(questions);
+    program = builder.build(questions).program;
   } catch (const Error& error) {
     if (error.code() == ErrorCode::out_of_memory) throw;
     // One type without a size spoils the build for all.
