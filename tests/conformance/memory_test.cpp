@@ -117,14 +117,24 @@ TEST_P(Memories, ExhaustionIsAnErrorThatAFreeCures) {
   const std::size_t piece = std::size_t(is_gpu() ? 8 : 1) << 30;
   const auto kept = gpu().to_device(Words{4});
   std::vector<Buffer<char>> pieces;
-  EXPECT_THAT(
-      [&] {
-        while (pieces.size() < 4096) pieces.push_back(gpu().buffer<char>(piece));
-      },
-      fails_with(ErrorCode::out_of_memory, "memory"));
-  ASSERT_FALSE(pieces.empty());
-  pieces.pop_back();
-  EXPECT_EQ(gpu().buffer<char>(piece).size(), piece);
+  const auto fill = [&] {
+    EXPECT_THAT(
+        [&] {
+          while (pieces.size() < 4096) pieces.push_back(gpu().buffer<char>(piece));
+        },
+        fails_with(ErrorCode::out_of_memory, "memory"));
+    return pieces.size();
+  };
+  // An earlier test's worker may still be freeing its memory. Only a round that gains nothing shows that the
+  // cure was ours.
+  EXPECT_TRUE(eventually([&] {
+    const std::size_t before = fill();
+    if (before == 0) return HasFailure();
+    pieces.pop_back();
+    const std::size_t after = fill();
+    EXPECT_GE(after, before);
+    return after <= before;
+  }));
   EXPECT_THAT(kept.to_vector(), ElementsAre(4));
 }
 
