@@ -14,16 +14,20 @@ using Block = std::array<std::uint32_t, 3>;
 constexpr Block unchosen{0, 0, 0};
 constexpr std::uint32_t warp = 32;
 
-// Whole warps along x, so that rows are read in one piece, and the other threads along y and z.
+// Whole warps along x, so that rows are read in one piece, and the other threads along y and z. Those two
+// have small grids, so a shape that is long there gets the threads that it needs first.
 Block choose_block(const Shape& shape, const LaunchLimits& limits) {
-  const auto covering = [&](int axis, std::uint32_t most) {
-    const std::uint64_t wanted = std::min<std::uint64_t>({shape.items[axis], most, limits.block[axis]});
-    return std::uint32_t(std::bit_ceil(wanted));
-  };
   const std::uint32_t threads = std::bit_floor(limits.preferred_threads);
+  const auto covering = [&](int axis, std::uint64_t most) {
+    const std::uint64_t wanted = std::min<std::uint64_t>({shape.items[axis], most, threads});
+    return std::min(std::uint32_t(std::bit_ceil(wanted)), std::bit_floor(limits.block[axis]));
+  };
+  const auto needed = [&](int axis) {
+    return covering(axis, (shape.items[axis] - 1) / limits.grid[axis] + 1);
+  };
   const std::uint32_t rows_at_most = std::max(threads / warp, 1U);
-  const std::uint32_t y = covering(1, rows_at_most);
-  const std::uint32_t z = covering(2, rows_at_most / y);
+  const std::uint32_t y = std::max(needed(1), covering(1, rows_at_most / needed(2)));
+  const std::uint32_t z = std::max(needed(2), covering(2, rows_at_most / y));
   return {covering(0, threads / y / z), y, z};
 }
 
