@@ -36,7 +36,8 @@ std::string format_bytes(std::uint64_t bytes) {
   constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   std::size_t unit = 0;
   auto amount = double(bytes) / 1024;
-  for (; amount >= 1024; amount /= 1024) ++unit;
+  // What would print as 1024.0 belongs to the next unit.
+  for (; amount >= 1023.95; amount /= 1024) ++unit;
   return fmt::format("{:.1f} {}", amount, units[unit]);
 }
 
