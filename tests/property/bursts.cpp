@@ -50,6 +50,9 @@ class Burst {
   // The same kernels and shapes again meet what was prepared for them the first time.
   void add_rounds() {
     for (Word rounds = dice_.among({1U, 1U, 2U, 3U}); rounds > 0; --rounds) {
+      // Or else each job may need an `after` for the earlier one in its place, and none would be fused.
+      if (writer_.is_unordered(queue_) && (jobs_ > 1000 || !dice_.one_in(4)))
+        writer_.add(WaitForQueue{queue_});
       add_jobs();
       if (dice_.one_in(2)) writer_.add(Read{writer_.whole(output_), false});
     }

@@ -16,7 +16,7 @@ namespace {
 constexpr Mix varied{.moves = 150, .bursts = 1, .burst_jobs = 100};
 constexpr Mix bursty{.moves = 20, .bursts = 3, .burst_jobs = 1200};
 // More than a queue holds.
-constexpr Mix flooding{.moves = 5, .bursts = 1, .burst_jobs = 9000};
+constexpr Mix flooding{.moves = 5, .bursts = 1, .burst_jobs = 40'000};
 constexpr Mix both{.moves = 60, .bursts = 2, .burst_jobs = 500};
 
 std::uint32_t number_from(const char* variable, std::uint32_t usual) {
@@ -75,7 +75,7 @@ TEST_P(RandomScripts, MatchTheModelOnAProgramThatStaysLoaded) {
 
 TEST_P(RandomScripts, ThatOverfillAQueueMatchTheModel) {
   const Stage lasting = stage();
-  check(flooding, 6, 1, [&] { return Stage(lasting); });
+  check(flooding, 4, 1, [&] { return Stage(lasting); });
 }
 
 TEST_P(RandomScripts, MatchTheModelInThreadsThatShareQueues) {

@@ -4,9 +4,14 @@
 
 namespace lull::test {
 
+void ScriptWriter::Uses::add(const Use& use) {
+  all.push_back(use);
+  end = std::max(end, use.slice.end());
+}
+
 void ScriptWriter::Unfinished::forget(std::size_t job) {
   for (auto* kind : {&reads, &writes})
-    for (std::vector<Use>& uses : *kind) std::erase_if(uses, [&](const Use& use) { return use.job == job; });
+    for (Uses& uses : *kind) std::erase_if(uses.all, [&](const Use& use) { return use.job == job; });
 }
 
 std::size_t ScriptWriter::add(const Step& step) {
@@ -33,16 +38,17 @@ std::size_t ScriptWriter::add(const Step& step) {
 void ScriptWriter::note_job(std::size_t queue, const Slice& from, const Slice& to) {
   if (is_unordered_[queue]) {
     separate(queue, from, to);
-    if (from.count) unfinished_[queue].reads[from.array].push_back({script_.size(), from});
-    unfinished_[queue].writes[to.array].push_back({script_.size(), to});
+    if (from.count) unfinished_[queue].reads[from.array].add({script_.size(), from});
+    unfinished_[queue].writes[to.array].add({script_.size(), to});
   }
   jobs_.push_back(script_.size());
 }
 
 void ScriptWriter::separate(std::size_t queue, const Slice& from, const Slice& to) {
   std::set<std::size_t> conflicts;
-  const auto gather = [&](const std::vector<Use>& uses, const Slice& slice) {
-    for (const Use& use : uses)
+  const auto gather = [&](const Uses& uses, const Slice& slice) {
+    if (slice.first >= uses.end) return;
+    for (const Use& use : uses.all)
       if (use.slice.overlaps(slice)) conflicts.insert(use.job);
   };
   gather(unfinished_[queue].writes[to.array], to);

@@ -45,9 +45,15 @@ class ScriptWriter {
     std::size_t job;
     Slice slice;
   };
+  struct Uses {
+    std::vector<Use> all;
+    Word end = 0;  // spares a search for each job of a burst
+
+    void add(const Use& use);
+  };
   struct Unfinished {
-    std::array<std::vector<Use>, array_count> reads;
-    std::array<std::vector<Use>, array_count> writes;
+    std::array<Uses, array_count> reads;
+    std::array<Uses, array_count> writes;
 
     void forget(std::size_t job);
   };
