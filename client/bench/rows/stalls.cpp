@@ -37,7 +37,8 @@ struct Scene {
 constexpr std::array scenes{Scene{Act::rests, 300ms}, Scene{Act::loads, 300ms}, Scene{Act::loads, 170ms},
                             Scene{Act::frees, 300ms}, Scene{Act::dies, 300ms}};
 
-constexpr std::size_t freed_words = words_in_mebibytes(64);
+// More than a client keeps for reuse, or the worker would hear nothing of the free.
+constexpr std::size_t freed_words = words_in_mebibytes(640);
 
 // A load counts until the new kernel has run, because drivers put part of it off until then.
 std::function<void()> prepare_act(const LullSide& side, Scene scene) {
@@ -52,7 +53,7 @@ std::function<void()> prepare_act(const LullSide& side, Scene scene) {
   }
   const auto held = std::make_shared<std::vector<Memory>>();
   *held = {side.client.buffer<Word>(freed_words), side.client.host_array<Word>(freed_words)};
-  for (const Memory& memory : *held) add_value(shape_of(grid_over(freed_words)), memory, Word(1));
+  for (const Memory& memory : *held) add_value(grid(1, 1), memory.slice(0, 1), Word(1));
   return [held, scene] {
     if (scene.act == Act::frees) held->clear();
     if (scene.act == Act::dies) ::_exit(0);  // with no goodbye, which is all that the daemon sees of a crash
