@@ -41,13 +41,15 @@ add_executable(lull-bench
   rows/crowd.cpp
   rows/idle.cpp
   rows/pipeline.cpp
+  rows/scale.cpp
   rows/stalls.cpp
   rows/start_up.cpp
   rows/transfers.cpp
   rows/waiting.cpp
   setup.cpp
   sides.cpp
-  tiny_jobs.cpp)
+  tiny_jobs.cpp
+  tiny_work.cpp)
 target_include_directories(lull-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(lull-bench PRIVATE LULL_BIN_TO_LIBEXEC="${bin_to_libexec}")
 target_link_libraries(lull-bench PRIVATE lull::client lull_bench_direct CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -57,3 +57,26 @@ KERNEL void link_chain(GLOBAL const uint* before, GLOBAL uint* after, uint value
   const size_t i = get_global_id(0);
   after[i] = before[i] * 1664525u + value;
 }
+
+KERNEL void link_masked(GLOBAL const uint* before, GLOBAL uint* after, uint value) {
+  const size_t i = get_global_id(0);
+  after[i] = (before[i] ^ value) * 22695477u;
+}
+
+KERNEL void link_turned(GLOBAL const uint* before, GLOBAL uint* after, uint value) {
+  const size_t i = get_global_id(0);
+  after[i] = (before[i] << 7 | before[i] >> 25) - value;
+}
+
+typedef struct {
+  uint base, per_thread, per_block;
+} Ramp;
+
+// Each block lays the ramp out in shared memory, and adds it back to front. For blocks of up to 64.
+KERNEL void add_ramp(GLOBAL uint* words, Ramp ramp) {
+  SHARED uint tile[64];
+  const uint thread = get_local_id(0);
+  tile[thread] = ramp.base + thread * ramp.per_thread + (uint)get_group_id(0) * ramp.per_block;
+  block_barrier();
+  words[get_global_id(0)] += tile[get_local_size(0) - 1 - thread];
+}

@@ -2,7 +2,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
-#include <set>
 
 #include "client/bench/private_daemon.hpp"
 #include "client/bench/rows/rows.hpp"
@@ -16,7 +15,7 @@ void print(std::FILE* stream, const std::string& text) {
 }
 
 RowResult run_row(const Row& row, const Setup& setup) {
-  RowResult result{row.number, row.title};
+  RowResult result{row.id, row.title};
   try {
     result.findings = row.measure(setup);
   } catch (const std::exception& error) {
@@ -28,15 +27,16 @@ RowResult run_row(const Row& row, const Setup& setup) {
 }
 
 // Returns the exit status. A missed target is a finding, not a failure.
-int run(const Settings& settings, const std::vector<int>& named_rows, bool json) {
+int run(const Settings& settings, const std::vector<std::string>& named_rows, bool json) {
   defer_signals();
   const Setup setup(settings);
   Report report{setup.chosen, setup.is_cuda()};
   std::vector<Row> rows;
   for (const Row& row : all_rows) {
-    if (named_rows.empty() && row.baseline_needs_cuda && !setup.is_cuda())
-      report.left_out.push_back(row.number);
-    else if (named_rows.empty() || std::ranges::count(named_rows, row.number) > 0)
+    if (named_rows.empty() && row.runs == Row::Runs::on_cuda && !setup.is_cuda())
+      report.left_out.emplace_back(row.id);
+    else if (named_rows.empty() ? row.runs != Row::Runs::if_named
+                                : std::ranges::count(named_rows, row.id) > 0)
       rows.push_back(row);
   }
 
@@ -53,15 +53,16 @@ int run(const Settings& settings, const std::vector<int>& named_rows, bool json)
 
 int parse_and_run(int argc, char** argv) {
   Settings settings;
-  std::vector<int> rows;
+  std::vector<std::string> rows;
   double seconds = settings.case_time.count();
   double timeout = 0;
   bool json = false;
-  std::set<int> numbers;
+  std::vector<std::string> ids;
   std::string footer = "Rows:";
   for (const Row& row : all_rows) {
-    numbers.insert(row.number);
-    footer += "\n  " + std::to_string(row.number) + ". " + row.title;
+    ids.emplace_back(row.id);
+    footer +=
+        "\n  " + ids.back() + ". " + row.title + (row.runs == Row::Runs::if_named ? " (only if named)" : "");
   }
 
   CLI::App app("Times lull and the vendor's driver on the same work, and checks the results of both.",
@@ -69,9 +70,7 @@ int parse_and_run(int argc, char** argv) {
   app.footer(footer);
   app.add_option("--device", settings.device, "auto, gpu, cpu, cuda, opencl, or an id such as opencl:0")
       ->envname("LULL_DEVICE");
-  app.add_option("--rows", rows, "Only these rows, such as 1,3,7")
-      ->delimiter(',')
-      ->check(CLI::IsMember(numbers));
+  app.add_option("--rows", rows, "Only these rows, such as 1,3,7")->delimiter(',')->check(CLI::IsMember(ids));
   app.add_option("--seconds", seconds, "About how long each case is measured")
       ->capture_default_str()
       ->check(CLI::Range(0.001, 60.0));

@@ -46,6 +46,15 @@ Spread spread_of(std::vector<Seconds> samples) {
   return {percentile(50), percentile(90), percentile(99), samples.back()};
 }
 
+double resident_bytes(const std::vector<pid_t>& processes) {
+  double pages = 0;
+  for (const pid_t pid : processes) {
+    const std::string sizes = read_file(fmt::format("/proc/{}/statm", pid), 4096);
+    pages += std::stod(sizes.substr(sizes.find(' ')));
+  }
+  return pages * double(::getpagesize());
+}
+
 std::uint64_t wake_ups_so_far(const std::vector<pid_t>& processes) {
   constexpr std::string_view label = "voluntary_ctxt_switches:";  // "nonvoluntary" ends the same way
   std::uint64_t sum = 0;

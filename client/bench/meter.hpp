@@ -73,6 +73,9 @@ struct Spread {
 };
 Spread spread_of(std::vector<Seconds> samples);
 
+// Pages that two of them share count twice.
+double resident_bytes(const std::vector<pid_t>& processes);
+
 // How often the threads of these processes have been switched out, the calling thread excepted.
 std::uint64_t wake_ups_so_far(const std::vector<pid_t>& processes);
 

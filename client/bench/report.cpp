@@ -81,10 +81,12 @@ std::string heading_text(const Report& report) {
 }
 
 std::string row_text(const RowResult& row, bool judged) {
-  std::string text = fmt::format("{}. {}", row.number, row.title);
-  if (!row.findings.cases.empty()) text += fmt::format(" [{}]", legend_text(row.findings.cases[0].sides[0]));
-  text += '\n';
+  std::string text = fmt::format("{}. {}", row.id, row.title);
+  std::string legend = row.findings.cases.empty() ? "" : legend_text(row.findings.cases[0].sides[0]);
+  text += legend.empty() ? "\n" : fmt::format(" [{}]\n", legend);
   for (const CaseResult& result : row.findings.cases) {
+    if (std::string own = legend_text(result.sides[0]); own != legend)
+      text += fmt::format(" [{}]\n", legend = std::move(own));
     text += fmt::format(" {}: {}", result.name, joined(result.sides, " | ", figures_text));
     if (!result.targets.empty())
       text +=
@@ -99,9 +101,9 @@ std::string row_text(const RowResult& row, bool judged) {
 std::string summary_text(const Report& report) {
   std::size_t targets = 0;
   std::size_t met = 0;
-  std::vector<int> failed;
+  std::vector<std::string> failed;
   for (const RowResult& row : report.rows) {
-    if (!row.error.empty()) failed.push_back(row.number);
+    if (!row.error.empty()) failed.push_back(row.id);
     for (const CaseResult& result : row.findings.cases) {
       targets += result.targets.size();
       met += std::ranges::count_if(result.targets, &Target::met);

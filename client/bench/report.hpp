@@ -63,7 +63,7 @@ struct Findings {
 };
 
 struct RowResult {
-  int number;
+  std::string id;  // a number, or a name
   std::string title;
   Findings findings;
   std::string error;
@@ -72,7 +72,7 @@ struct RowResult {
 struct Report {
   DeviceInfo device;
   bool judged;  // the targets are for CUDA
-  std::vector<int> left_out;
+  std::vector<std::string> left_out;
   std::vector<RowResult> rows;
 };
 

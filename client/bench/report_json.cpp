@@ -1,3 +1,4 @@
+#include <cctype>
 #include <nlohmann/json.hpp>
 
 #include "client/bench/report.hpp"
@@ -6,6 +7,8 @@ namespace lull::bench {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+Json id_json(const std::string& id) { return std::isdigit(id.at(0)) ? Json(std::stoi(id)) : Json(id); }
 
 Json case_json(const CaseResult& result, bool judged) {
   Json sides = Json::object();
@@ -28,12 +31,9 @@ Json case_json(const CaseResult& result, bool judged) {
 Json row_json(const RowResult& row, bool judged) {
   Json cases = Json::array();
   for (const CaseResult& result : row.findings.cases) cases.push_back(case_json(result, judged));
-  return {{"row", row.number},
-          {"title", row.title},
-          {"checked", row.error.empty()},
-          {"error", row.error.empty() ? Json() : Json(row.error)},
-          {"notes", row.findings.notes},
-          {"cases", cases}};
+  return {{"row", id_json(row.id)},       {"title", row.title},
+          {"checked", row.error.empty()}, {"error", row.error.empty() ? Json() : Json(row.error)},
+          {"notes", row.findings.notes},  {"cases", cases}};
 }
 
 }  // namespace
@@ -41,11 +41,13 @@ Json row_json(const RowResult& row, bool judged) {
 std::string to_json(const Report& report) {
   Json rows = Json::array();
   for (const RowResult& row : report.rows) rows.push_back(row_json(row, report.judged));
+  Json left_out = Json::array();
+  for (const std::string& id : report.left_out) left_out.push_back(id_json(id));
   const DeviceInfo& device = report.device;
   const Json whole = {{"version", LULL_VERSION},
                       {"device", {{"id", device.id}, {"name", device.name}, {"driver", device.driver}}},
                       {"judged", report.judged},
-                      {"left_out", report.left_out},
+                      {"left_out", left_out},
                       {"rows", rows}};
   return whole.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

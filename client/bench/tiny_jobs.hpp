@@ -1,16 +1,10 @@
-// Jobs that do next to nothing, each with a new scalar and new slices, and the ways to submit them.
+// The ways to submit tiny jobs.
 #pragma once
 
 #include "client/bench/sides.hpp"
+#include "client/bench/tiny_work.hpp"
 
 namespace lull::bench {
-
-struct TinyWork {
-  direct::Grid grid;
-  bool dependent;  // each job reads what the one before it wrote
-
-  std::string name() const;
-};
 
 // Graphs whose nodes all get new arguments before each launch. With several streams, they take turns.
 struct GraphUse {
@@ -22,5 +16,8 @@ struct GraphUse {
 Throughput measure_submits(const LullSide& side, TinyWork work);
 Throughput measure_launches(const DirectSide& side, TinyWork work, const Barrier& clients = Barrier(1));
 Throughput measure_graphs(const DirectSide& side, TinyWork work, GraphUse use);
+
+// Submits for as long as `go_on` says, which is told the count every few hundred jobs. Checks them likewise.
+void submit_while(const LullSide& side, TinyWork work, const std::function<bool(std::size_t jobs)>& go_on);
 
 }  // namespace lull::bench

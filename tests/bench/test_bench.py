@@ -69,6 +69,18 @@ def test_a_run_on_the_cpu_reports_checked_figures(start_bench, scratch, selectio
     assert not list(scratch.iterdir())
 
 
+def test_the_scale_section_compares_each_count_with_the_usual_one(start_bench):
+    status, out, table = finish(start_bench(*BRIEFLY, "--json", "--rows", "scale"))
+
+    assert status == 0, table
+    (row,) = json.loads(out)["rows"]
+    assert row["row"] == "scale"
+    compared = [case["name"] for case in row["cases"] if case["targets"]]
+    assert [name.split(" ", 1)[1] for name in compared[:2]] == ["independent jobs", "dependent jobs"]
+    assert compared[2:] == ["160 clients", "80 queues", "10000 buffers", "100000 buffers"]
+    assert all(0 < number < math.inf for case in row["cases"] for number in numbers_in(case["sides"]))
+
+
 def test_an_interrupted_run_leaves_nothing_behind(start_bench, scratch):
     process = start_bench("--device", "cpu", "--seconds", "60", "--rows", "1")
     assert process.stdout.readline().startswith("opencl:")

@@ -39,7 +39,7 @@ class Parameters {
   explicit Parameters(Arguments arguments) {
     std::size_t index = 0;
     for (const Argument& argument : arguments) {
-      std::uint64_t& value = values_.at(index);
+      Value& value = values_.at(index);
       std::visit([&](const auto& given) { store(value, given); }, argument);
       pointers_[index++] = &value;
     }
@@ -49,36 +49,42 @@ class Parameters {
   void** get() { return pointers_.data(); }
 
  private:
-  static void store(std::uint64_t& value, const Slice& slice) { value = address_of(slice); }
-  static void store(std::uint64_t& value, const auto& number) { std::memcpy(&value, &number, sizeof number); }
+  using Value = std::array<std::uint64_t, 2>;
 
-  std::array<std::uint64_t, 4> values_{};
+  static void store(Value& value, const Slice& slice) { value[0] = address_of(slice); }
+  static void store(Value& value, const auto& given) {
+    static_assert(sizeof given <= sizeof value);
+    std::memcpy(value.data(), &given, sizeof given);
+  }
+
+  std::array<Value, 4> values_{};
   std::array<void*, 4> pointers_{};
 };
 
 class CudaGraph final : public Graph {
  public:
-  CudaGraph(Function function, Grid grid, Arguments arguments, std::size_t nodes, Form form) : nodes_(nodes) {
-    launch_.func = handle_cast<CUfunction>(function);
-    launch_.gridDimX = grid.blocks;
-    launch_.blockDimX = grid.threads;
-    launch_.gridDimY = launch_.gridDimZ = launch_.blockDimY = launch_.blockDimZ = 1;
+  CudaGraph(std::span<const Node> nodes, Arguments arguments, Form form)
+      : nodes_(nodes.size()), launches_(nodes.size()) {
     Parameters parameters(arguments);
-    launch_.kernelParams = parameters.get();
-
     CUgraph graph = nullptr;  // stays, since an update names its nodes
     LULL_CALL(cuGraphCreate, &graph, 0);
-    for (std::size_t i = 0; i < nodes; ++i) {
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      CUDA_KERNEL_NODE_PARAMS& launch = launches_[i];
+      launch.func = handle_cast<CUfunction>(nodes[i].function);
+      launch.gridDimX = nodes[i].grid.blocks;
+      launch.blockDimX = nodes[i].grid.threads;
+      launch.gridDimY = launch.gridDimZ = launch.blockDimY = launch.blockDimZ = 1;
+      launch.kernelParams = parameters.get();
       const CUgraphNode* before = form == Form::chain && i > 0 ? &nodes_[i - 1] : nullptr;
-      LULL_CALL(cuGraphAddKernelNode, &nodes_[i], graph, before, before ? 1 : 0, &launch_);
+      LULL_CALL(cuGraphAddKernelNode, &nodes_[i], graph, before, before ? 1 : 0, &launch);
     }
     LULL_CALL(cuGraphInstantiateWithFlags, &executable_, graph, 0);
   }
 
   void set_arguments(std::size_t node, Arguments arguments) override {
     Parameters parameters(arguments);
-    launch_.kernelParams = parameters.get();
-    LULL_CALL(cuGraphExecKernelNodeSetParams, executable_, nodes_[node], &launch_);
+    launches_[node].kernelParams = parameters.get();
+    LULL_CALL(cuGraphExecKernelNodeSetParams, executable_, nodes_[node], &launches_[node]);
   }
 
   void launch(Stream stream) override {
@@ -87,7 +93,7 @@ class CudaGraph final : public Graph {
 
  private:
   std::vector<CUgraphNode> nodes_;
-  CUDA_KERNEL_NODE_PARAMS launch_{};
+  std::vector<CUDA_KERNEL_NODE_PARAMS> launches_;
   CUgraphExec executable_ = nullptr;
 };
 
@@ -172,9 +178,9 @@ class CudaDriver final : public Driver {
     if (mark != Mark::none) LULL_CALL(cuEventSynchronize, handle_cast<CUevent>(mark));
   }
 
-  std::unique_ptr<Graph> new_graph(Function function, Grid grid, Arguments arguments, std::size_t nodes,
+  std::unique_ptr<Graph> new_graph(std::span<const Graph::Node> nodes, Arguments arguments,
                                    Graph::Form form) override {
-    return std::make_unique<CudaGraph>(function, grid, arguments, nodes, form);
+    return std::make_unique<CudaGraph>(nodes, arguments, form);
   }
 
  private:

@@ -26,7 +26,12 @@ struct Slice {
   std::size_t bytes;
 };
 
-using Argument = std::variant<Slice, std::uint32_t, std::uint64_t, float>;
+// As in kernels.cl.
+struct Ramp {
+  std::uint32_t base, per_thread, per_block;
+};
+
+using Argument = std::variant<Slice, std::uint32_t, std::uint64_t, float, Ramp>;
 using Arguments = std::initializer_list<Argument>;
 
 struct Grid {
@@ -37,10 +42,14 @@ struct Grid {
 // Only CUDA offers the choice.
 enum class Waiting { blocking, spin };
 
-// A fixed number of launches of one function, which go to the device in one call.
+// A fixed series of launches, which go to the device in one call.
 class Graph {
  public:
   enum class Form { chain, wide };
+  struct Node {
+    Function function;
+    Grid grid;
+  };
 
   virtual ~Graph() = default;
   // Holds from the next launch on.
@@ -77,7 +86,7 @@ class Driver {
   virtual void wait_for(Mark mark) = 0;
 
   // Null if the driver has no graphs. Every node starts with the same arguments.
-  virtual std::unique_ptr<Graph> new_graph(Function, Grid, Arguments, std::size_t /*nodes*/, Graph::Form) {
+  virtual std::unique_ptr<Graph> new_graph(std::span<const Graph::Node>, Arguments, Graph::Form) {
     return nullptr;
   }
 };

@@ -6,9 +6,8 @@ namespace lull::bench {
 namespace {
 
 using Form = direct::Graph::Form;
-using Works = std::array<TinyWork, 2>;
-
-constexpr Works works(bool dependent) { return {TinyWork{{1, 32}, dependent}, TinyWork{{3, 40}, dependent}}; }
+using Kind = TinyWork::Kind;
+using Works = std::array<TinyWork, 3>;
 
 constexpr std::size_t mps_processes = 8;
 
@@ -54,7 +53,7 @@ CaseResult compare(TinyWork work, const Throughput& ours, const Baselines& their
 }  // namespace
 
 Findings measure_independent_jobs(const Setup& setup) {
-  constexpr Works cases = works(false);
+  constexpr Works cases{{{Kind::sums, {1, 32}}, {Kind::sums, {3, 40}}, {Kind::ramps, {5, 24}}}};
   const auto ours = measure_through_lull(setup, cases);
   const auto theirs =
       measure_in_one_process(setup, cases, {{Form::chain, 1}, {Form::chain, 4}, {Form::wide, 1}});
@@ -77,7 +76,7 @@ Findings measure_independent_jobs(const Setup& setup) {
 }
 
 Findings measure_dependent_jobs(const Setup& setup) {
-  constexpr Works cases = works(true);
+  constexpr Works cases{{{Kind::chain, {1, 32}}, {Kind::chain, {3, 40}}, {Kind::mixed_chain, {1, 64}}}};
   const auto ours = measure_through_lull(setup, cases);
   const auto theirs = measure_in_one_process(setup, cases, {{Form::chain, 1}});
 

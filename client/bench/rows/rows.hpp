@@ -22,28 +22,32 @@ Findings measure_dependent_jobs(const Setup& setup);
 Findings measure_crowd_of_long_jobs(const Setup& setup);
 Findings measure_crowd_of_short_jobs(const Setup& setup);
 Findings measure_stalls(const Setup& setup);
+Findings measure_scale(const Setup& setup);
 
 struct Row {
-  int number;
+  enum class Runs { always, on_cuda, if_named };  // on CUDA, because the baseline needs it
+
+  const char* id;
   const char* title;
   Findings (*measure)(const Setup&);
-  bool baseline_needs_cuda = false;
+  Runs runs = Runs::always;
 };
 
 inline constexpr std::array all_rows{
-    Row{1, "One job at a time", measure_default_wait},
-    Row{2, "The same, spinning", measure_spin_wait},
-    Row{3, "Back-to-back kernels", measure_back_to_back},
-    Row{4, "Idle", measure_idle},
-    Row{5, "New process to first result", measure_start_up},
-    Row{6, "Transfers from host arrays", measure_pinned_transfers},
-    Row{7, "Transfers from malloc memory", measure_pageable_transfers},
-    Row{8, "Upload, kernel, download", measure_pipeline},
-    Row{9, "Independent tiny jobs", measure_independent_jobs, true},
-    Row{10, "Dependent tiny jobs", measure_dependent_jobs, true},
-    Row{11, "16 processes, long jobs", measure_crowd_of_long_jobs, true},
-    Row{12, "16 processes, short jobs", measure_crowd_of_short_jobs, true},
-    Row{20, "A neighbour acts during a long kernel", measure_stalls, true},
+    Row{"1", "One job at a time", measure_default_wait},
+    Row{"2", "The same, spinning", measure_spin_wait},
+    Row{"3", "Back-to-back kernels", measure_back_to_back},
+    Row{"4", "Idle", measure_idle},
+    Row{"5", "New process to first result", measure_start_up},
+    Row{"6", "Transfers from host arrays", measure_pinned_transfers},
+    Row{"7", "Transfers from malloc memory", measure_pageable_transfers},
+    Row{"8", "Upload, kernel, download", measure_pipeline},
+    Row{"9", "Independent tiny jobs", measure_independent_jobs, Row::Runs::on_cuda},
+    Row{"10", "Dependent tiny jobs", measure_dependent_jobs, Row::Runs::on_cuda},
+    Row{"11", "16 processes, long jobs", measure_crowd_of_long_jobs, Row::Runs::on_cuda},
+    Row{"12", "16 processes, short jobs", measure_crowd_of_short_jobs, Row::Runs::on_cuda},
+    Row{"20", "A neighbour acts during a long kernel", measure_stalls, Row::Runs::on_cuda},
+    Row{"scale", "Growth with jobs, clients, queues and buffers", measure_scale, Row::Runs::if_named},
 };
 
 }  // namespace lull::bench
