@@ -41,6 +41,13 @@ KERNEL void k(float* data, float a, float b, int n) {
   for (int i = 0; i < n; ++i) data[self() * 9 + i] -= a * b;
 })", grid(1, 16), {floats(144), real(), real(), value(0, 9)}},
 
+    {"signs_of_products", R"(
+KERNEL void k(double* data, double step) {
+  const double x = data[self()];
+  const double force = -x * x * x - 0.1 * step;
+  data[self()] = force - 10 * rint(force * step);
+})", grid(1, 32), {array(32, -2.0, 2.0), value(0.1, 3.0)}},
+
     {"orbit", R"(
 KERNEL void k(float2* points, float cx, float cy) {
   float2 z = points[self()];

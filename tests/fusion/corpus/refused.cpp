@@ -97,11 +97,11 @@ KERNEL void k(volatile uint* flag, uint* out, uint salt) {
 .target sm_75
 .address_size 64
 .visible .entry k(.param .u64 data, .param .f32 a) {
-  .reg .u64 at; .reg .f32 x, y, z;
+  .reg .u64 at; .reg .f32 w, x, y, z;
   ld.param.u64 at, [data]; ld.param.f32 x, [a]; ld.global.f32 y, [at];
-  mul.f32 z, x, y;
-  neg.f32 x, z;
-  add.f32 y, y, x;
+  mul.f32 w, x, y;
+  mov.f32 z, w;
+  add.f32 y, y, z;
   st.global.f32 [at], y;
 })", grid(1, 1), {floats(1), real()}, {}, "round differently"},
   };

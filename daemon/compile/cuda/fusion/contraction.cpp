@@ -30,6 +30,10 @@ bool is_unrounded(const Statement& statement, Words opcodes) {
 
 bool is_sum(const Statement& statement) { return is_unrounded(statement, {"add", "sub"}); }
 
+bool is_negation(const Statement& statement) {
+  return statement.is({"neg"}) && statement.operands.size() == 2 && is_floating(statement);
+}
+
 // Assembles to a reciprocal and a `mul`.
 bool is_quick_division(const Statement& statement) {
   return statement.operands.size() == 3 && statement.mnemonic() == "div.approx.ftz.f32";
@@ -69,6 +73,12 @@ std::string_view register_type(const Statement& statement) {
   return statement.has({".f32x2"}) ? ".b64" : statement.modifiers.back();
 }
 
+// One side of a sum.
+struct Term {
+  const Statement* product = nullptr;  // null unless it can be contracted
+  bool is_negated = false;
+};
+
 class Speller {
  public:
   Speller(const Symbol& function, std::string prefix)
@@ -76,10 +86,13 @@ class Speller {
     for (const Statement& statement : function.body) {
       if (const Operand* result = statement.result())
         for (const Name& name : result->names) writers_.emplace(name.local, &statement);
-      if (is_sum(statement)) continue;
+      if (is_sum(statement) || is_negation(statement)) continue;
       for (const Operand& source : statement.sources())
         for (const Name& name : source.names) needed_rounded_.insert(name.local);
     }
+    for (const Statement& statement : function.body)
+      if (is_negation(statement) && mentions(statement.operands[0], needed_rounded_))
+        needed_rounded_.insert(statement.operands[1].sole_local());
   }
 
   void spell_out(const Habit& habit, Edits& edits) const {
@@ -88,14 +101,14 @@ class Speller {
     for (const Statement& statement : function_.body) {
       if (statement.kind == Statement::Kind::label || statement.is({"bra", "brx"})) last_branch = &statement;
       if (!is_sum(statement) || !reads(statement, products_)) continue;
-      const auto product_in = [&](int term) -> const Statement* {
-        const Statement* product = habit.contracts ? foldable_product(statement, term) : nullptr;
-        return product && (habit.crosses_branches || product > last_branch) ? product : nullptr;
+      const auto suits = [&](int side) {
+        const Statement* product = term_of(statement, side).product;
+        return habit.contracts && product && (habit.crosses_branches || product > last_branch);
       };
       const int preferred = habit.prefers_left ? 1 : 2;
-      const int term = product_in(preferred) ? preferred : 3 - preferred;
-      const Statement* product = product_in(term);
-      edits[statement.text.data()] = product ? contracted(statement, term, *product) : rounded(statement);
+      const int side = suits(preferred) ? preferred : 3 - preferred;
+      const Statement* product = suits(side) ? term_of(statement, side).product : nullptr;
+      edits[statement.text.data()] = product ? contracted(statement, side) : rounded(statement);
       if (product && edits.emplace(product->text.data(), keeping_factors(*product)).second)
         registers += fmt::format("\n.reg {0} {1}a, {1}b;", register_type(*product), factors_of(*product));
     }
@@ -104,15 +117,29 @@ class Speller {
 
  private:
   // The assembler contracts a product only if it then has no need to compute it alone.
-  const Statement* foldable_product(const Statement& sum, int term) const {
-    const LocalId value = sum.operands[term].sole_local();
+  const Statement* foldable_writer(const Operand& operand) const {
+    const LocalId value = operand.sole_local();
     if (value == LocalId::none || writers_.count(value) != 1 || needed_rounded_.contains(value))
       return nullptr;
-    const Statement& writer = *writers_.find(value)->second;
-    const bool is_product = is_unrounded(writer, {"mul"}) || is_quick_division(writer);
-    const bool is_alike = is_product && writer.modifiers.back() == sum.modifiers.back() &&
-                          writer.has({".ftz"}) == sum.has({".ftz"}) && !writer.has({".sat"});
-    return is_alike && writer.guard.text.empty() ? &writer : nullptr;
+    const Statement* writer = writers_.find(value)->second;
+    return writer->guard.text.empty() ? writer : nullptr;
+  }
+
+  Term term_of(const Statement& sum, int side) const {
+    const Statement* writer = foldable_writer(sum.operands[side]);
+    const bool is_negated = writer && is_negation(*writer);
+    if (is_negated) writer = foldable_writer(writer->operands[1]);
+    if (!writer || !(is_unrounded(*writer, {"mul"}) || is_quick_division(*writer))) return {};
+    const bool is_alike = writer->modifiers.back() == sum.modifiers.back() &&
+                          writer->has({".ftz"}) == sum.has({".ftz"}) && !writer->has({".sat"});
+    return is_alike ? Term{writer, is_negated} : Term();
+  }
+
+  bool is_constant(const Operand& operand) const {
+    if (operand.names.empty()) return true;
+    if (writers_.count(operand.sole_local()) != 1) return false;
+    const Statement& writer = *writers_.find(operand.sole_local())->second;
+    return writer.is({"mov"}) && writer.operands.back().names.empty();
   }
 
   std::string factors_of(const Statement& product) const {
@@ -128,19 +155,26 @@ class Speller {
                        factors_of(product), product.operands[1].text, product.operands[2].text, product.text);
   }
 
-  std::string contracted(const Statement& sum, int term, const Statement& product) const {
-    const std::string factors = factors_of(product);
-    std::string factor = factors + 'a';
-    std::string addend(sum.operands[3 - term].text);
-    std::string negation;
-    if (sum.is({"sub"})) {
-      std::string& subtracted = term == 1 ? addend : factor;
-      negation = fmt::format(".reg {0} %{1}minus; neg{2} %{1}minus, {3}; ", register_type(sum), prefix_,
-                             sum.modifiers.back(), subtracted);
-      subtracted = fmt::format("%{}minus", prefix_);
-    }
-    return fmt::format("{{ {}{} fma.rn{} {}, {}, {}b, {}; }}", negation, sum.guard.text, flavor(sum),
-                       sum.operands[0].text, factor, factors, addend);
+  std::string contracted(const Statement& sum, int side) const {
+    std::string negations;
+    const auto with_sign = [&](std::string_view value, bool is_negative, std::string_view role) {
+      if (!is_negative) return std::string(value);
+      std::string negated = fmt::format("%{}{}", prefix_, role);
+      negations += fmt::format(".reg {0} {1}; neg{2} {1}, {3}; ", register_type(sum), negated,
+                               sum.modifiers.back(), value);
+      return negated;
+    };
+    const Term term = term_of(sum, side);
+    const std::string factors = factors_of(*term.product);
+    const bool subtracts = sum.is({"sub"});
+    const bool is_negative = term.is_negated != (subtracts && side == 2);
+    // Where the assembler puts the sign.
+    const bool is_in_second = is_constant(term.product->operands[2]);
+    const std::string first = with_sign(factors + 'a', is_negative && !is_in_second, "first");
+    const std::string second = with_sign(factors + 'b', is_negative && is_in_second, "second");
+    const std::string addend = with_sign(sum.operands[3 - side].text, subtracts && side == 1, "addend");
+    return fmt::format("{{ {}{} fma.rn{} {}, {}, {}, {}; }}", negations, sum.guard.text, flavor(sum),
+                       sum.operands[0].text, first, second, addend);
   }
 
   static std::string rounded(const Statement& sum) {
