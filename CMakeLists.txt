@@ -8,6 +8,7 @@ set(LULL_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes
 include(GNUInstallDirs)
 include(cmake/build_settings.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/package.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(daemon)

@@ -28,4 +28,5 @@ target_compile_definitions(lull_proto PUBLIC LULL_VERSION="${PROJECT_VERSION}" L
 target_link_libraries(lull_proto PUBLIC fmt::fmt protobuf::libprotobuf-lite Threads::Threads PRIVATE Boost::headers)
 
 install(DIRECTORY include/lull TYPE INCLUDE)
+configure_file(lull.proto ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/lull/lull.proto COPYONLY)
 install(FILES lull.proto DESTINATION ${CMAKE_INSTALL_DATADIR}/lull)
