@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <malloc.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/prctl.h>
@@ -60,6 +61,12 @@ void allow_all_descriptors() {
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+// By itself malloc hands a job's frames back to the kernel, and the next job faults them in again.
+void reuse_memory_of_frames() {
+  ::mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  ::mallopt(M_TRIM_THRESHOLD, 8 << 20);
+}
+
 // The process that a client started exits here, which tells the client that the socket is ready.
 void go_into_background(const std::filesystem::path& log) {
   const Descriptor file(::open(log.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600));
@@ -99,6 +106,7 @@ int run(int count, char** words) {
   // Children are started as /proc/self/exe, and would show as "exe".
   ::prctl(PR_SET_NAME, options.worker_device.empty() ? "lulld" : "lull-worker");
   std::signal(SIGPIPE, SIG_IGN);
+  reuse_memory_of_frames();
   spdlog::set_default_logger(spdlog::stderr_logger_mt("lulld"));
   spdlog::set_pattern("%Y-%m-%d %T.%e [%P] %l: %v");
   spdlog::set_level(spdlog::level::from_str(options.log_level));

@@ -1,11 +1,12 @@
 #include "proto/framing.hpp"
 
-#include <google/protobuf/message_lite.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <memory>
 
 #include "proto/fail.hpp"
 #include "proto/limits.hpp"
@@ -16,6 +17,8 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 constexpr std::size_t length_bytes = sizeof(std::uint32_t);
+constexpr std::size_t huge_page_bytes = 2 << 20;
+constexpr std::size_t growth_bytes = 256 << 10;
 
 struct Envelope {
   Envelope(const void* data, std::size_t size) : piece{const_cast<void*>(data), size} {}
@@ -49,15 +52,32 @@ std::optional<std::size_t> receive(int socket, bool block, void* to, std::size_t
 
 }  // namespace
 
+std::string string_with_room(std::size_t bytes) {
+  std::string text;
+  text.reserve(bytes);
+  void* start = text.data();
+  if (std::align(huge_page_bytes, huge_page_bytes, start, bytes))
+    ::madvise(start, bytes - bytes % huge_page_bytes, MADV_HUGEPAGE);
+  return text;
+}
+
 std::string encode_frame(const Message& message) {
   const std::size_t size = message.ByteSizeLong();
   if (size > max_frame_bytes)
     fail(ErrorCode::invalid_argument, "a message of {} is over the limit of {}", format_bytes(size),
          format_bytes(max_frame_bytes));
-  std::string frame(length_bytes + size, '\0');
+  std::string frame = string_with_room(length_bytes + size);
+  frame.resize(length_bytes + size);
   std::memcpy(frame.data(), &size, length_bytes);
   message.SerializeWithCachedSizesToArray(reinterpret_cast<std::uint8_t*>(frame.data()) + length_bytes);
   return frame;
+}
+
+std::string_view body_of(std::string_view frame) { return frame.substr(length_bytes); }
+
+void decode_body(std::string_view body, Message& message) {
+  if (!message.ParseFromArray(body.data(), int(body.size())))
+    fail(ErrorCode::protocol, "malformed frame: it does not hold a {}", message.GetTypeName());
 }
 
 std::optional<std::size_t> send_bytes(int socket, std::string_view bytes, int descriptor, bool block) {
@@ -86,20 +106,28 @@ bool send_frame(int socket, const Message& message, int descriptor) {
 }
 
 FrameReader::Outcome FrameReader::read(int socket, bool block, Message& message, Descriptor& descriptor) {
+  std::string frame;
+  const Outcome outcome = read(socket, block, frame, descriptor);
+  if (outcome == Outcome::frame) decode_body(body_of(frame), message);
+  return outcome;
+}
+
+FrameReader::Outcome FrameReader::read(int socket, bool block, std::string& frame, Descriptor& descriptor) {
   for (;;) {
     std::optional<std::size_t> count;
     if (received_ < length_bytes) {
       count = receive(socket, block, length_.data() + received_, length_bytes - received_, descriptor_);
     } else {
       const std::size_t length = std::bit_cast<std::uint32_t>(length_);
-      const std::size_t have = received_ - length_bytes;
       if (length > max_frame_bytes)
         fail(ErrorCode::protocol, "malformed frame: its length of {} is over the limit of {}",
              format_bytes(length), format_bytes(max_frame_bytes));
-      if (have == length) break;
-      // Memory follows the bytes that have come, not the length that was announced.
-      if (have == body_.size()) body_.resize(std::min(length, std::max<std::size_t>(2 * have, 1 << 16)));
-      count = receive(socket, block, body_.data() + have, body_.size() - have, descriptor_);
+      const std::size_t whole = length_bytes + length;
+      if (frame_.empty()) frame_ = std::move(string_with_room(whole).append(length_.begin(), length_.end()));
+      if (received_ == whole) break;
+      // Pages are touched as the bytes come, whatever length was announced.
+      if (received_ == frame_.size()) frame_.resize(std::min(whole, received_ + growth_bytes));
+      count = receive(socket, block, frame_.data() + received_, frame_.size() - received_, descriptor_);
     }
     if (!count) return Outcome::incomplete;
     if (*count == 0 && received_ == 0) return Outcome::closed;
@@ -108,8 +136,7 @@ FrameReader::Outcome FrameReader::read(int socket, bool block, Message& message,
   }
   received_ = 0;
   descriptor = std::move(descriptor_);
-  if (!message.ParseFromString(std::exchange(body_, {})))
-    fail(ErrorCode::protocol, "malformed frame: it does not hold a {}", message.GetTypeName());
+  frame = std::exchange(frame_, {});
   return Outcome::frame;
 }
 

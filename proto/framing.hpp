@@ -1,6 +1,8 @@
 // Frames on a unix stream socket: a 4-byte little-endian length, a message, and at most one descriptor.
 #pragma once
 
+#include <google/protobuf/message_lite.h>
+
 #include <array>
 #include <cstddef>
 #include <optional>
@@ -10,16 +12,21 @@
 
 #include "proto/descriptor.hpp"
 
-namespace google::protobuf {
-class MessageLite;
-}
-
 namespace lull {
 
 using Message = google::protobuf::MessageLite;
 
+// An empty string with room for `bytes`. Page faults would be most of the cost of filling a large one, so
+// that gets huge pages.
+std::string string_with_room(std::size_t bytes);
+
 // Throws `invalid_argument` if the message is over the limit.
 std::string encode_frame(const Message& message);
+
+std::string_view body_of(std::string_view frame);
+
+// Throws `protocol` if it is no such message.
+void decode_body(std::string_view body, Message& message);
 
 // Sends as much as the socket takes, with `descriptor` unless that is -1. Returns the count, or nothing if
 // the peer is gone.
@@ -35,11 +42,13 @@ class FrameReader {
 
   // On `frame`, fills `message` and `descriptor`. Throws `protocol` if the frame is malformed or cut short.
   Outcome read(int socket, bool block, Message& message, Descriptor& descriptor);
+  // The same, for a frame that is left as it came.
+  Outcome read(int socket, bool block, std::string& frame, Descriptor& descriptor);
 
  private:
   std::array<unsigned char, 4> length_{};
   std::size_t received_ = 0;  // of length and body together
-  std::string body_;
+  std::string frame_;
   Descriptor descriptor_;
 };
 

@@ -23,8 +23,9 @@ class Channel::Socket : public std::enable_shared_from_this<Socket> {
  public:
   Socket(EventLoop& loop, Descriptor socket) : loop_(loop), waitable_(loop.context(), socket.release()) {}
 
-  void listen(Message& message, std::function<void(Descriptor)> on_frame, OnEnd on_end) {
-    message_ = &message;
+  void listen(std::function<void(std::string)> decode, std::function<void(Descriptor)> on_frame,
+              OnEnd on_end) {
+    decode_ = std::move(decode);
     on_frame_ = std::move(on_frame);
     on_end_ = std::move(on_end);
     when(Waitable::wait_error, [](Socket& self) {
@@ -54,7 +55,16 @@ class Channel::Socket : public std::enable_shared_from_this<Socket> {
     ::shutdown(waitable_.native_handle(), SHUT_RDWR);
   }
 
-  void disown() { has_ended_ = true; }
+  void disown() {
+    has_ended_ = true;
+    on_sent_ = nullptr;
+  }
+
+  void when_sent(Task task) {
+    has_ended_ = true;
+    if (!unsent_bytes_) return task();
+    on_sent_ = std::move(task);
+  }
 
  private:
   struct Outgoing {
@@ -71,7 +81,7 @@ class Channel::Socket : public std::enable_shared_from_this<Socket> {
   }
 
   bool may_read() const {
-    return !has_ended_ && !is_paused_ && message_ && unsent_bytes_ <= most_unsent_bytes;
+    return !has_ended_ && !is_paused_ && decode_ && unsent_bytes_ <= most_unsent_bytes;
   }
 
   void await_input() {
@@ -87,9 +97,13 @@ class Channel::Socket : public std::enable_shared_from_this<Socket> {
       Descriptor descriptor;
       FrameReader::Outcome outcome{};
       try {
-        outcome = reader_.read(waitable_.native_handle(), false, *message_, descriptor);
+        std::string frame;
+        outcome = reader_.read(waitable_.native_handle(), false, frame, descriptor);
+        if (outcome == FrameReader::Outcome::frame) decode_(std::move(frame));
       } catch (const Error& error) {
         return end(error);
+      } catch (const std::bad_alloc&) {
+        return end(Error(ErrorCode::protocol, "a frame was too large for the daemon's memory"));
       }
       if (outcome == FrameReader::Outcome::closed) return end(std::nullopt);
       if (outcome == FrameReader::Outcome::incomplete) break;
@@ -123,6 +137,7 @@ class Channel::Socket : public std::enable_shared_from_this<Socket> {
     when(Waitable::wait_write, [](Socket& self) {
       if (const std::scoped_lock lock(self.output_mutex_); !self.flush()) self.await_room();
       self.await_input();
+      if (self.on_sent_ && !self.unsent_bytes_) std::exchange(self.on_sent_, nullptr)();
     });
   }
 
@@ -130,9 +145,10 @@ class Channel::Socket : public std::enable_shared_from_this<Socket> {
   Waitable waitable_;
 
   FrameReader reader_;
-  Message* message_ = nullptr;
+  std::function<void(std::string)> decode_;
   std::function<void(Descriptor)> on_frame_;
   OnEnd on_end_;
+  Task on_sent_;
   bool is_paused_ = false;
   bool is_awaiting_input_ = false;
   bool has_hung_up_ = false;
@@ -148,14 +164,17 @@ Channel::Channel(EventLoop& loop, Descriptor socket)
 
 Channel::~Channel() { socket_->disown(); }
 
-void Channel::listen(Message& message, std::function<void(Descriptor)> on_frame, OnEnd on_end) {
-  socket_->listen(message, std::move(on_frame), std::move(on_end));
+void Channel::listen(std::function<void(std::string)> decode, std::function<void(Descriptor)> on_frame,
+                     OnEnd on_end) {
+  socket_->listen(std::move(decode), std::move(on_frame), std::move(on_end));
 }
 
 void Channel::send(const Message& message, Descriptor descriptor) {
   socket_->send(encode_frame(message), std::move(descriptor));
 }
 
+void Channel::forward(std::string frame) { socket_->send(std::move(frame), {}); }
+void Channel::when_sent(Task task) { socket_->when_sent(std::move(task)); }
 void Channel::pause() { socket_->set_paused(true); }
 void Channel::resume() { socket_->set_paused(false); }
 void Channel::close() { socket_->close(); }

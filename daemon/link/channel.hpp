@@ -4,6 +4,7 @@
 #include <lull/error.hpp>
 #include <memory>
 #include <optional>
+#include <type_traits>
 
 #include "daemon/link/event_loop.hpp"
 #include "proto/framing.hpp"
@@ -22,11 +23,18 @@ class Channel {
   // No callback follows, and a callback may do this.
   ~Channel();
 
+  // `Incoming` is a message, or is made of the whole frame, which may throw `protocol`.
   template <class Incoming>
   void listen(std::function<void(Incoming&, Descriptor)> on_frame, OnEnd on_end) {
     auto message = std::make_shared<Incoming>();
     listen(
-        *message,
+        [message](std::string frame) {
+          if constexpr (std::is_base_of_v<Message, Incoming>) {
+            decode_body(body_of(frame), *message);
+          } else {
+            *message = Incoming(std::move(frame));
+          }
+        },
         [message, on_frame = std::move(on_frame)](Descriptor descriptor) {
           Incoming whole = std::move(*message);
           on_frame(whole, std::move(descriptor));
@@ -36,6 +44,7 @@ class Channel {
 
   // Does nothing once the peer is gone.
   void send(const Message& message, Descriptor descriptor = {});
+  void forward(std::string frame);
 
   // While paused, only the peer's hanging up is noticed.
   void pause();
@@ -43,11 +52,14 @@ class Channel {
 
   // Stops reading, and ends the connection for the peer too.
   void close();
+  // Stops reading. The task runs, perhaps at once, when the peer has taken all that is queued or is gone.
+  void when_sent(Task task);
 
  private:
   class Socket;
 
-  void listen(Message& message, std::function<void(Descriptor)> on_frame, OnEnd on_end);
+  void listen(std::function<void(std::string)> decode, std::function<void(Descriptor)> on_frame,
+              OnEnd on_end);
 
   std::shared_ptr<Socket> socket_;
 };

@@ -11,6 +11,18 @@
 #include "proto/messages.hpp"
 
 namespace lull::daemon {
+namespace {
+
+// A longer reply holds arrays or a compiler's log, and goes to the client unread.
+constexpr std::size_t longest_reply_to_read = 4096;
+
+Language checked(wire::Language language) {
+  if (!wire::Language_IsValid(language))
+    fail(ErrorCode::invalid_argument, "there is no language number {}", int(language));
+  return Language(language);
+}
+
+}  // namespace
 
 template <class Task>
 auto Connection::guarded(Task task) {
@@ -27,13 +39,9 @@ auto Connection::guarded(Task task) {
 
 Connection::Connection(const Services& services, Descriptor socket, pid_t pid, Task on_end)
     : services_(services), channel_(services.loop, std::move(socket)), pid_(pid), on_end_(std::move(on_end)) {
-  channel_.listen<wire::Request>(
-      [this](wire::Request& request, Descriptor) { guarded([&] { handle(request); })(); },
-      [this](const std::optional<Error>& error) {
-        if (error) spdlog::warn("dropping process {}: {}", pid_, error->what());
-        if (error) tell(*error);
-        end();
-      });
+  channel_.listen<SkimmedRequest>(
+      [this](SkimmedRequest& incoming, Descriptor) { guarded([&] { handle(incoming); })(); },
+      [this](const std::optional<Error>& error) { error ? tell(*error) : close(); });
 }
 
 void Connection::describe(wire::Status::Client& client) const {
@@ -44,14 +52,15 @@ void Connection::describe(wire::Status::Client& client) const {
 
 void Connection::tell(const Error& error) { finish(failure_reply(0, error)); }
 
-void Connection::handle(wire::Request& request) {
+void Connection::handle(SkimmedRequest& incoming) {
+  const wire::Request& request = incoming.request;
   pending_ = request.id();
   channel_.pause();
   // The reply is the end of the connection.
   if (request.has_stop()) return services_.stop_daemon();
   if (request.has_hello()) greet(request.hello());
   services_.discovery.find(driver_variables_,
-                           guarded([this, kept = std::make_shared<wire::Request>(std::move(request))](
+                           guarded([this, kept = std::make_shared<SkimmedRequest>(std::move(incoming))](
                                        const wire::Devices& devices) { answer(*kept, devices); }));
 }
 
@@ -70,22 +79,23 @@ void Connection::greet(const wire::Hello& hello) {
   std::ranges::sort(driver_variables_);
 }
 
-void Connection::answer(const wire::Request& request, const wire::Devices& devices) {
+void Connection::answer(SkimmedRequest& incoming, const wire::Devices& devices) {
+  const wire::Request& request = incoming.request;
   wire::Reply reply;
-  is_client_ = !request.has_status();
+  is_client_ = tenant_ || !request.has_status();
   if (request.has_hello()) {
     *reply.mutable_welcome()->mutable_devices() = devices;
     if (!hello_.device().empty()) choose(devices, "");
     finish(std::move(reply));
   } else if (request.has_attach()) {
     if (tenant_) fail(ErrorCode::invalid_argument, "this connection has a worker already");
-    const auto language = Language(request.attach().language());
+    const Language language = checked(request.attach().language());
     Descriptor socket =
         join_worker(choose(devices, language == Language::detect ? "" : back_end_of(language)), false);
     watch_process();
     finish(done_reply(0), std::move(socket));
   } else if (request.has_submit()) {
-    relay(request, devices);
+    relay(incoming, devices);
   } else if (request.has_status()) {
     *reply.mutable_status()->mutable_devices() = devices;
     services_.workers.update_counters(guarded([this, reply] {
@@ -106,16 +116,18 @@ const wire::Device& Connection::choose(const wire::Devices& devices, std::string
 
 Descriptor Connection::join_worker(const wire::Device& device, bool is_plain) {
   auto [ours, theirs] = socket_pair();
+  const auto on_lost = [this, is_plain](const Error& error) {
+    leave_worker();
+    // A plain client has nothing in a worker between its jobs.
+    if (is_relaying_) return tell(error);
+    if (!is_plain) channel_.send(failure_reply(0, error));
+  };
   tenant_ = services_.workers.admit({.device = device,
                                      .driver_variables = driver_variables_,
                                      .group = hello_.group(),
                                      .is_plain = is_plain,
                                      .socket = std::move(theirs),
-                                     .on_lost = guarded([this, is_plain](const Error& error) {
-                                       leave_worker();
-                                       // A plain client has nothing in a worker between its jobs.
-                                       if (!is_plain || pending_) tell(error);
-                                     })});
+                                     .on_lost = guarded(on_lost)});
   return std::move(ours);
 }
 
@@ -130,27 +142,52 @@ void Connection::watch_process() {
     process_exit_ = services_.loop.whenever_readable(std::move(process), [this] { end(); });
 }
 
-void Connection::relay(const wire::Request& request, const wire::Devices& devices) {
-  const wire::Source& source = request.submit().source();
+void Connection::relay(SkimmedRequest& incoming, const wire::Devices& devices) {
+  if (tenant_ && !relay_) fail(ErrorCode::invalid_argument, "after `attach`, jobs go through the ring");
+  const wire::Source& source = incoming.request.submit().source();
   const std::string_view back_end =
-      back_end_of(language_of(Language(source.language()), source.name(), source.text()));
+      back_end_of(language_of(checked(source.language()), source.name(), source.text()));
   if (!relay_ || relay_back_end_ != back_end) {
     const wire::Device& device = choose(devices, back_end);
     leave_worker();
     relay_.emplace(services_.loop, join_worker(device, true));
     relay_back_end_ = back_end;
-    relay_->listen<wire::Reply>(
-        [this](wire::Reply& reply, Descriptor) { guarded([&] { finish(std::move(reply)); })(); },
+    relay_->listen<std::string>(
+        [this](std::string& frame, Descriptor) { guarded([&] { pass_back(frame); })(); },
         [](const std::optional<Error>&) {});
   }
-  relay_->send(request);
+  is_relaying_ = true;
+  relay_->forward(std::move(incoming.frame));
+}
+
+void Connection::pass_back(std::string& frame) {
+  if (frame.size() > longest_reply_to_read) {
+    channel_.forward(std::move(frame));
+    return take_next();
+  }
+  wire::Reply reply;
+  decode_body(body_of(frame), reply);
+  finish(std::move(reply));
 }
 
 void Connection::finish(wire::Reply reply, Descriptor descriptor) {
   reply.set_id(pending_.value_or(0));
   channel_.send(reply, std::move(descriptor));
+  if (reply.failure().code() != wire::Failure::PROTOCOL) return take_next();
+  spdlog::warn("dropping process {}: {}", pid_, reply.failure().message());
+  close();
+}
+
+void Connection::take_next() {
   pending_.reset();
+  is_relaying_ = false;
   channel_.resume();
+}
+
+// A client that has shut only its sending side still reads.
+void Connection::close() {
+  leave_worker();
+  channel_.when_sent([this] { end(); });
 }
 
 void Connection::end() {

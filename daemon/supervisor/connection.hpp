@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include "daemon/supervisor/discovery.hpp"
+#include "daemon/supervisor/skimmed_request.hpp"
 #include "daemon/supervisor/worker_pool.hpp"
 
 namespace lull::daemon {
@@ -28,15 +29,18 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void tell(const Error& error);
 
  private:
-  void handle(wire::Request& request);
-  void answer(const wire::Request& request, const wire::Devices& devices);
+  void handle(SkimmedRequest& incoming);
+  void answer(SkimmedRequest& incoming, const wire::Devices& devices);
   void greet(const wire::Hello& hello);
   const wire::Device& choose(const wire::Devices& devices, std::string_view back_end) const;
   Descriptor join_worker(const wire::Device& device, bool is_plain);
   void leave_worker();
   void watch_process();
-  void relay(const wire::Request& request, const wire::Devices& devices);
+  void relay(SkimmedRequest& incoming, const wire::Devices& devices);
+  void pass_back(std::string& frame);
   void finish(wire::Reply reply, Descriptor descriptor = {});
+  void take_next();
+  void close();
   void end();
 
   // The task does nothing if this connection is gone by then. What it throws is the request's answer.
@@ -57,6 +61,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Subscription process_exit_;
   std::optional<Channel> relay_;  // to the worker, for plain jobs
   std::string relay_back_end_;
+  bool is_relaying_ = false;  // the request under way is with the worker
 };
 
 }  // namespace lull::daemon

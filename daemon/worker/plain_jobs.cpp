@@ -1,6 +1,9 @@
 #include "daemon/worker/plain_jobs.hpp"
 
+#include <algorithm>
+
 #include "proto/fail.hpp"
+#include "proto/framing.hpp"
 #include "proto/limits.hpp"
 #include "proto/messages.hpp"
 #include "proto/text.hpp"
@@ -8,7 +11,7 @@
 namespace lull::daemon {
 namespace {
 
-constexpr std::uint32_t only_program = 1;
+constexpr std::size_t most_programs = 8;
 constexpr std::uint32_t host_region = 1;
 constexpr std::uint32_t device_region = 2;
 constexpr std::uint64_t array_alignment = 4096;
@@ -40,8 +43,8 @@ wire::Result PlainJobs::run(const wire::Submit& job) {
   reserve(arrays.empty() ? 0 : arrays.back().offset + arrays.back().bytes);
   for (const Array& array : arrays) {
     std::byte* place = host_memory_->data() + array.offset;
-    array.content ? std::memcpy(place, array.content->data(), array.bytes)
-                  : std::memset(place, 0, array.bytes);
+    if (array.content) std::memcpy(place, array.content->data(), array.bytes);
+    if (!array.content && traits().uses_host_memory) std::memset(place, 0, array.bytes);
   }
   submit_and_wait(launch, arrays);
 
@@ -51,17 +54,31 @@ wire::Result PlainJobs::run(const wire::Submit& job) {
     if (!array.is_output) continue;
     wire::Result::Output& output = *result.add_outputs();
     output.set_argument(array.index);
-    output.set_data(host_memory_->data() + array.offset, array.bytes);
+    output.set_data(string_with_room(array.bytes));
+    output.mutable_data()->append(reinterpret_cast<char*>(host_memory_->data()) + array.offset, array.bytes);
   }
   return result;
 }
 
 const KernelLayout& PlainJobs::kernel_for(const wire::Submit& job) {
-  auto binary = tenancy_.workshop().compile(from_wire(job.source()));
-  if (!program_ || program_->binary != binary) program_ = tenancy_.load(only_program, std::move(binary));
+  const LoadedProgram& program = loaded(tenancy_.workshop().compile(from_wire(job.source())));
   std::vector<const Signature*> signatures;
-  for (const Signature& signature : program_->binary->kernels) signatures.push_back(&signature);
-  return program_->kernels[find_kernel(signatures, job.kernel())].layout;
+  for (const Signature& signature : program.binary->kernels) signatures.push_back(&signature);
+  return program.kernels[find_kernel(signatures, job.kernel())].layout;
+}
+
+const LoadedProgram& PlainJobs::loaded(const std::shared_ptr<const Binary>& binary) {
+  auto found = std::ranges::find(programs_, binary, &LoadedProgram::binary);
+  if (found == programs_.end()) {
+    const bool is_full = programs_.size() == most_programs;
+    auto program = tenancy_.load(
+        is_full ? std::uint32_t(programs_.back()->kernels.front().layout.program) : programs_.size() + 1,
+        binary);
+    if (is_full) programs_.pop_back();
+    found = programs_.insert(programs_.end(), std::move(program));
+  }
+  std::rotate(programs_.begin(), found, found + 1);
+  return *programs_.front();
 }
 
 std::vector<PlainJobs::Array> PlainJobs::set_arguments(const wire::Submit& job, const KernelLayout& kernel,
@@ -114,18 +131,20 @@ void PlainJobs::reserve(std::uint64_t bytes) {
   if (!has_queue_) tenancy_.open_queue({.id = QueueId(1)}, duplicate(ring_.descriptor()));
   has_queue_ = true;
   if (host_memory_ && host_memory_->size() >= bytes) return;
-  if (bytes > max_host_bytes())
-    fail(ErrorCode::out_of_memory, "out of memory: the arrays take {}", format_bytes(bytes));
+  const std::uint64_t limit = std::min(max_host_bytes(), traits().largest_region);
+  if (bytes > limit)
+    fail(ErrorCode::out_of_memory, "out of memory: the arrays take {}, and there is room for {}",
+         format_bytes(bytes), format_bytes(limit));
   host_memory_.reset();
-  auto memory = SharedMemory::create("lull-plain", std::max<std::uint64_t>(bytes + bytes / 8, 64 << 10));
+  auto memory =
+      SharedMemory::create("lull-plain", std::clamp<std::uint64_t>(bytes + bytes / 8, 64 << 10, limit));
   tenancy_.pin(host_region, duplicate(memory.descriptor()));
-  if (!tenancy_.workshop().device().traits().uses_host_memory)
-    tenancy_.allocate(device_region, memory.size());
+  if (!traits().uses_host_memory) tenancy_.allocate(device_region, memory.size());
   host_memory_ = std::move(memory);
 }
 
 void PlainJobs::submit_and_wait(LaunchBuilder& launch, const std::vector<Array>& arrays) {
-  const bool is_in_place = tenancy_.workshop().device().traits().uses_host_memory;
+  const bool is_in_place = traits().uses_host_memory;
   const auto on_host = [](const Array& array) {
     return Place(RegionId(host_region), array.offset, array.bytes);
   };
@@ -135,7 +154,9 @@ void PlainJobs::submit_and_wait(LaunchBuilder& launch, const std::vector<Array>&
   // The ring is empty, and holds the copies for more parameters than a kernel can have.
   for (const Array& array : arrays) {
     launch.place_array(array.index, is_in_place ? on_host(array) : on_device(array));
-    if (!is_in_place) ring_.append(copy_record(on_host(array), on_device(array), Route::upload).header);
+    if (is_in_place) continue;
+    array.content ? ring_.append(copy_record(on_host(array), on_device(array), Route::upload).header)
+                  : ring_.append(zero_record(on_device(array)).header);
   }
   ring_.append(launch.header());
   for (const Array& array : arrays)

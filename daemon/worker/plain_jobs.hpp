@@ -30,7 +30,9 @@ class PlainJobs {
     bool is_output;
   };
 
+  const DeviceTraits& traits() const { return tenancy_.workshop().device().traits(); }
   const KernelLayout& kernel_for(const wire::Submit& job);
+  const LoadedProgram& loaded(const std::shared_ptr<const Binary>& binary);
   static std::vector<Array> set_arguments(const wire::Submit& job, const KernelLayout& kernel,
                                           LaunchBuilder& launch);
   void reserve(std::uint64_t bytes);
@@ -38,7 +40,7 @@ class PlainJobs {
 
   Tenancy& tenancy_;
   RingWriter ring_;
-  std::shared_ptr<const LoadedProgram> program_;
+  std::vector<std::shared_ptr<const LoadedProgram>> programs_;  // the most recently used first
   std::optional<SharedMemory> host_memory_;
   bool has_queue_ = false;
 

@@ -1,7 +1,9 @@
 #include "daemon/worker/worker.hpp"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <map>
 #include <thread>
@@ -14,6 +16,9 @@
 namespace lull::daemon {
 namespace {
 
+// What a client has left running is given this long, before the next client is sent to another worker.
+constexpr Duration grace_for_last_jobs = 50ms;
+
 wire::Report fault_report(const std::exception& error) {
   wire::Report report;
   *report.mutable_fault() = to_wire(error);
@@ -24,6 +29,12 @@ wire::Report fault_report(const std::exception& error) {
 Descriptor inherited(int number) {
   ::fcntl(number, F_SETFD, FD_CLOEXEC);
   return Descriptor(number);
+}
+
+// A driver that hangs would keep us from reading that the supervisor is gone.
+Descriptor follow_supervisor() {
+  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+  return inherited(supervisor_descriptor);
 }
 
 class Worker {
@@ -49,8 +60,8 @@ class Worker {
 
  private:
   void obey(const wire::Order& order, Descriptor socket) {
-    if (order.has_serve()) serve(order.serve(), std::move(socket), false);
-    if (order.has_serve_plain()) serve(order.serve_plain(), std::move(socket), true);
+    if (const bool is_plain = order.has_serve_plain(); is_plain || order.has_serve())
+      serve(is_plain ? order.serve_plain() : order.serve(), std::move(socket), is_plain);
     if (const auto session = sessions_.find(order.dismiss()); session != sessions_.end())
       session->second->end();
     if (order.has_count())
@@ -69,7 +80,26 @@ class Worker {
       supervisor_.send(report);
     });
     sessions_[client] = Session::start({loop_, engine_, workshop_}, std::move(socket), is_plain,
-                                       std::move(departure), [this, client] { sessions_.erase(client); });
+                                       std::move(departure), [this, client] { see_off(client); });
+    last_jobs_ = nullptr;
+  }
+
+  void see_off(std::uint64_t client) {
+    std::erase_if(ended_sessions_, [](const auto& session) { return session.expired(); });
+    ended_sessions_.emplace_back(sessions_.extract(client).mapped());
+    if (sessions_.empty()) last_jobs_ = loop_.after(grace_for_last_jobs, [this] { tell_if_held_up(); });
+  }
+
+  void tell_if_held_up() {
+    std::erase_if(ended_sessions_, [](const auto& session) { return session.expired(); });
+    engine_.post([this, has_requests = !ended_sessions_.empty()] {
+      engine_.retire_finished();
+      const WorkerCounters& counters = engine_.facilities().counters;
+      if (!has_requests && counters.jobs_started == counters.jobs_completed + counters.jobs_refused) return;
+      wire::Report report;
+      report.mutable_held_up();
+      supervisor_.send(report);
+    });
   }
 
   EventLoop loop_;
@@ -77,12 +107,14 @@ class Worker {
   Engine engine_;
   Workshop workshop_;
   std::map<std::uint64_t, std::shared_ptr<Session>> sessions_;
+  std::vector<std::weak_ptr<Session>> ended_sessions_;  // alive while a request of theirs runs
+  Subscription last_jobs_;
 };
 
 }  // namespace
 
 void run_discovery(std::string_view back_end) {
-  const Descriptor supervisor = inherited(supervisor_descriptor);
+  const Descriptor supervisor = follow_supervisor();
   wire::Report report;
   try {
     wire::Devices& devices = *report.mutable_devices();
@@ -94,7 +126,7 @@ void run_discovery(std::string_view back_end) {
 }
 
 void run_worker(std::string_view device_id) {
-  Descriptor supervisor = inherited(supervisor_descriptor);
+  Descriptor supervisor = follow_supervisor();
   const SharedMemory counters = SharedMemory::adopt(inherited(counters_descriptor), sizeof(WorkerCounters));
   std::unique_ptr<Device> device;
   try {
