@@ -1,17 +1,15 @@
 """Fixtures for tests that run the built programs. LULL_PREFIX says where they are; by default build/."""
 
 import contextlib
+import json
 import os
 import subprocess
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-
-# Only ends a test that would hang.
-PATIENCE_SECONDS = 120
+from outcomes import PATIENCE_SECONDS, eventually
 
 
 @dataclass
@@ -22,19 +20,16 @@ class Daemon:
 
 
 @contextlib.contextmanager
-def running_daemon(prefix):
+def running_daemon(prefix, *options, **variables):
     # Not under tmp_path, which can be too long for a socket's address.
     with tempfile.TemporaryDirectory(prefix="lull-test-") as folder:
         socket = Path(folder, "socket")
         env = {name: value for name, value in os.environ.items() if not name.startswith("LULL_")}
         env |= {"LULL_SOCKET": str(socket), "XDG_CACHE_HOME": f"{folder}/cache"}
-        process = subprocess.Popen([prefix / "bin/lulld", "--socket", socket], env=env)
+        process = subprocess.Popen([prefix / "bin/lulld", "--socket", socket, *options], env=env | variables)
         try:
-            deadline = time.monotonic() + PATIENCE_SECONDS
-            while not socket.exists():
-                assert process.poll() is None, "lulld ended before it listened"
-                assert time.monotonic() < deadline, "lulld never listened"
-                time.sleep(0.005)
+            eventually(lambda: socket.exists() or process.poll() is not None)
+            assert process.poll() in (None, 0), "lulld failed before it listened"
             yield Daemon(socket, process, env)
         finally:
             process.terminate()
@@ -51,9 +46,18 @@ def prefix():
 
 
 @pytest.fixture
-def daemon(prefix):
-    """A daemon for this test alone."""
-    with running_daemon(prefix) as started:
+def samples(prefix):
+    return prefix / "share/lull/kernels"
+
+
+@pytest.fixture
+def daemon(prefix, request):
+    """A daemon for this test alone, or the shared one. See the markers in pyproject.toml."""
+    if request.node.get_closest_marker("shared_daemon"):
+        yield request.getfixturevalue("shared_daemon")
+        return
+    given = request.node.get_closest_marker("daemon_with") or pytest.mark.daemon_with.mark
+    with running_daemon(prefix, *given.args, **given.kwargs) as started:
         yield started
 
 
@@ -74,3 +78,15 @@ def lull(prefix, daemon, tmp_path):
         return subprocess.run(command, **defaults | {"timeout": PATIENCE_SECONDS} | options)
 
     return run
+
+
+@pytest.fixture
+def cuda(lull):
+    """The first CUDA device. Without one the test is skipped, unless the machine has an NVIDIA card."""
+    listing = json.loads(lull("devices", "--json").stdout)
+    for device in listing["devices"]:
+        if device["id"].startswith("cuda:"):
+            return device
+    reason = f"no CUDA device: {'; '.join(listing['problems'])}"
+    is_expected = Path("/dev/nvidiactl").exists() and "built without" not in reason
+    (pytest.fail if is_expected else pytest.skip)(reason)

@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import pytest
@@ -13,20 +12,6 @@ def daemon(request):
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def samples(prefix):
-    return prefix / "share/lull/kernels"
-
-
-@pytest.fixture
-def cuda(lull):
-    """Skips the test unless there is a CUDA device."""
-    listing = json.loads(lull("devices", "--json").stdout)
-    if not any(device["id"].startswith("cuda:") for device in listing["devices"]):
-        reason = f"no CUDA device: {'; '.join(listing['problems'])}"
-        (pytest.fail if Path("/dev/nvidiactl").exists() else pytest.skip)(reason)
 
 
 @pytest.fixture(params=["cl", "cu"])

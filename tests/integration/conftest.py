@@ -1,0 +1,52 @@
+import importlib
+import subprocess
+import sys
+
+import pytest
+from jobs import Jobs
+from plain_client import PlainClient
+
+
+@pytest.fixture(scope="session")
+def wire(prefix, tmp_path_factory):
+    """The module that protoc makes of the installed lull.proto."""
+    folder = tmp_path_factory.mktemp("wire")
+    subprocess.run(["protoc", f"-I{prefix}/share/lull", f"--python_out={folder}", "lull.proto"], check=True)
+    sys.path.append(str(folder))
+    return importlib.import_module("lull_pb2")
+
+
+@pytest.fixture
+def connect(wire, daemon):
+    """Makes a plain client. Given a hello's fields or driver variables, it says hello."""
+    clients = []
+
+    def make(variables=None, **hello):
+        clients.append(client := PlainClient(wire, daemon.socket))
+        hello = {field: text.encode() for field, text in hello.items()}
+        if variables:
+            hello["driver_variables"] = [f"{name}={value}".encode() for name, value in variables.items()]
+        if hello:
+            assert (reply := client.ask(hello=hello)).HasField("welcome"), reply
+        return client
+
+    yield make
+    for client in clients:
+        client.close()
+
+
+@pytest.fixture
+def status(connect):
+    """Asks for the daemon's status, on a connection that is no client."""
+    return connect().status
+
+
+@pytest.fixture
+def worker_of(status):
+    """The pid of the worker that serves the client of this name."""
+    return lambda name: next(each.worker_pid for each in status().clients if each.name == name.encode())
+
+
+@pytest.fixture
+def jobs(samples):
+    return Jobs(samples)

@@ -1,0 +1,97 @@
+"""The daemon that clients start, in a runtime folder of the test's own."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from outcomes import PATIENCE_SECONDS, eventually, fails, succeeds
+from processes import has_ended
+
+
+@pytest.fixture
+def runtime():
+    with tempfile.TemporaryDirectory(prefix="lull-test-") as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
+def lull(prefix, runtime):
+    env = {name: value for name, value in os.environ.items() if not name.startswith("LULL_")}
+    env |= {"XDG_RUNTIME_DIR": str(runtime), "XDG_CACHE_HOME": str(runtime / "cache")}
+    (runtime / "k.cl").write_text("kernel void k() {}")
+
+    def run(*arguments, pass_fds=(), **variables):
+        options = {"cwd": runtime, "capture_output": True, "text": True, "timeout": PATIENCE_SECONDS}
+        return subprocess.run(
+            [prefix / "bin/lull", *arguments], env=env | variables, pass_fds=pass_fds, **options
+        )
+
+    yield run
+    succeeds(run("stop"))
+
+
+JOB = "run", "k.cl", "--over=1", "--device=cpu"
+
+
+def status_of(lull):
+    return json.loads(succeeds(lull("status", "--json")))
+
+
+def test_the_first_job_starts_a_daemon_and_the_second_finds_it(lull, runtime):
+    fails(lull("status"), 1, "no daemon")
+    succeeds(lull(*JOB))
+    first = status_of(lull)
+    succeeds(lull(*JOB))
+    second = status_of(lull)
+    assert (second["pid"], second["totals"]["jobs_completed"]) == (first["pid"], 2)
+    assert second["socket"] == str(runtime / "lull/socket")
+    assert (runtime / "lull").stat().st_mode & 0o777 == 0o700
+    assert "listening" in (runtime / "lull/log").read_text()
+
+
+def test_clients_that_come_at_once_get_one_daemon(lull):
+    with ThreadPoolExecutor(8) as pool:
+        for result in pool.map(lambda _: lull(*JOB, "--group=g"), range(8)):
+            succeeds(result)
+    assert status_of(lull)["totals"]["jobs_completed"] == 8
+
+
+def test_the_daemon_keeps_nothing_of_the_client_that_started_it(lull):
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        chosen = succeeds(lull("devices", "--json", pass_fds=[theirs.fileno()], POCL_DEVICES="basic basic"))
+        theirs.close()
+        assert ours.recv(1, socket.MSG_DONTWAIT) == b""
+    status = status_of(lull)
+    counts = [sum(each["kind"] == "cpu" for each in told["devices"]) for told in (json.loads(chosen), status)]
+    assert counts == [2, 1]
+    assert os.getsid(status["pid"]) != os.getsid(0)
+    assert os.readlink(f"/proc/{status['pid']}/cwd") == "/"
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM], ids=lambda each: each.name)
+def test_a_daemon_that_was_killed_is_replaced(lull, ending):
+    succeeds(lull("devices"))
+    former = status_of(lull)["pid"]
+    os.kill(former, ending)
+    succeeds(lull(*JOB))
+    assert status_of(lull)["pid"] != former
+    eventually(lambda: has_ended(former))
+
+
+def test_with_lull_socket_set_nothing_is_started(lull, runtime):
+    fails(lull(*JOB, LULL_SOCKET=str(runtime / "absent")), 1, str(runtime / "absent"), "unset LULL_SOCKET")
+    assert [path.name for path in runtime.iterdir()] == ["k.cl"]
+
+
+def test_a_daemon_that_cannot_start_says_why(lull, runtime):
+    (runtime / "lull").mkdir(0o700)
+    (runtime / "lull/socket").write_text("somebody's file")
+    fails(lull(*JOB), 1, "cannot start the daemon", "is not a socket")
+    assert (runtime / "lull/socket").read_text() == "somebody's file"
