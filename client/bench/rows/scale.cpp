@@ -100,12 +100,25 @@ class Item {
   Word jobs_ = 0;
 };
 
-// Each is for one item or one job.
+// For one item or one job. The CPU time is of all processes, and says more on a busy machine.
+struct Cost {
+  Cost() = default;
+  Cost(const Meter& meter, std::size_t count) {
+    const Usage usage = meter.read();
+    time = usage.elapsed / double(count);
+    cpu = usage.cpu() / double(count);
+  }
+
+  Seconds time = Seconds::max();
+  Seconds cpu = Seconds::max();
+};
+
+// To make an item and run its first job; a job while all have one; a job while all others are idle; to drop
+// it.
+constexpr std::array phase_names{"make", "job", "lone_job", "drop"};
+
 struct Costs {
-  Seconds make;      // with its first job
-  Seconds job;       // while all have one
-  Seconds lone_job;  // while all but one are idle
-  Seconds drop;
+  std::array<Cost, phase_names.size()> phases;
   double bytes;
 };
 
@@ -114,65 +127,78 @@ void run_one_job_each(std::span<Item> items) {
   for (const Item& item : items) item.wait();
 }
 
-// The quickest of a few spells, since another process may disturb one.
-Seconds time_for_a_job(std::span<Item> items, Seconds time) {
-  constexpr int spells = 4;
-  Seconds best = Seconds::max();
+// The least of a few spells, since another process may disturb one.
+Cost cost_of_a_job(const LullSide& side, std::span<Item> items) {
+  constexpr int spells = 8;
+  Cost least;
   for (int spell = 0; spell < spells; ++spell) {
+    const Meter meter(side.servers);
     const auto began = Clock::now();
     std::size_t jobs = 0;
-    for (; jobs == 0 || since(began) < time / spells; jobs += items.size()) run_one_job_each(items);
-    best = std::min(best, since(began) / double(jobs));
+    for (; jobs == 0 || since(began) < side.setup.case_time / 4; jobs += items.size())
+      run_one_job_each(items);
+    const Cost cost(meter, jobs);
+    least.time = std::min(least.time, cost.time);
+    least.cpu = std::min(least.cpu, cost.cpu);
   }
-  return best;
+  return least;
 }
 
 Costs measure_items(const LullSide& side, Thing thing, std::size_t count) {
   const Kernel kernel = side.program.kernel("add_value");
-  // What only the first job costs is left out.
+  // What only the first jobs cost is left out.
   Item forerunner(side, kernel, thing, 0);
-  time_for_a_job({&forerunner, 1}, side.setup.case_time / 4);
+  cost_of_a_job(side, {&forerunner, 1});
 
-  Costs costs{};
   const Resident before = Resident::of(side);
   std::vector<Item> items;
   items.reserve(count);
-  auto began = Clock::now();
+  const Meter making(side.servers);
   while (items.size() < count) items.emplace_back(side, kernel, thing, items.size());
   run_one_job_each(items);
-  costs.make = since(began) / double(count);
+  const Cost make(making, count);
   const Resident after = Resident::of(side);
-  costs.bytes = std::max(after.client + after.worker - before.client - before.worker, 1.0) / double(count);
+  const double bytes = std::max(after.client + after.worker - before.client - before.worker, 1.0);
 
-  costs.job = time_for_a_job(items, side.setup.case_time);
-  costs.lone_job = time_for_a_job(std::span(items).first(1), side.setup.case_time);
+  const Cost job = cost_of_a_job(side, items);
+  const Cost lone_job = cost_of_a_job(side, std::span(items).first(1));
   for (const Item& item : items) item.check();
 
-  began = Clock::now();
+  const Meter dropping(side.servers);
   items.clear();
-  costs.drop = since(began) / double(count);
-  return costs;
+  return {{make, job, lone_job, Cost(dropping, count)}, bytes / double(count)};
 }
 
+Figures figures_of(const Costs& costs) {
+  const auto in_each_phase = [&](const char* name, Seconds Cost::*figure) {
+    std::vector<Quantity::Part> parts;
+    for (std::size_t i = 0; i < phase_names.size(); ++i)
+      parts.push_back({phase_names[i], in_us(costs.phases[i].*figure)});
+    return Quantity(name, parts);
+  };
+  return {"lull",
+          {in_each_phase("each_us", &Cost::time), in_each_phase("cpu_us", &Cost::cpu),
+           Quantity("each_KiB", costs.bytes / 1024)}};
+}
+
+std::vector<Target> compare(const Costs& many, const Costs& usual) {
+  std::vector<Target> targets;
+  for (std::size_t i = 0; i < phase_names.size(); ++i)
+    targets.push_back(
+        {phase_names[i], many.phases[i].time / usual.phases[i].time, "x", at_most, most_per_item});
+  targets.push_back({"memory", many.bytes / usual.bytes, "x", at_most, most_per_item});
+  return targets;
+}
+
+// The first count is the usual one.
 void add_growth(const Setup& setup, Thing thing, std::initializer_list<std::size_t> counts,
                 Findings& findings) {
   std::optional<Costs> usual;
   for (const std::size_t count : counts) {
     const Costs costs = on_lull(setup, {.group = Item::group},
                                 [&](const LullSide& side) { return measure_items(side, thing, count); });
-    const Quantity times("each_us", {{"make", in_us(costs.make)},
-                                     {"job", in_us(costs.job)},
-                                     {"lone_job", in_us(costs.lone_job)},
-                                     {"drop", in_us(costs.drop)}});
-    CaseResult result{fmt::format("{} {}", count, thing_names[int(thing)]),
-                      {{"lull", {times, Quantity("each_KiB", costs.bytes / 1024)}}}};
-    if (usual)
-      result.targets = {{"make", costs.make / usual->make, "x", at_most, most_per_item},
-                        {"job", costs.job / usual->job, "x", at_most, most_per_item},
-                        {"lone job", costs.lone_job / usual->lone_job, "x", at_most, most_per_item},
-                        {"drop", costs.drop / usual->drop, "x", at_most, most_per_item},
-                        {"memory", costs.bytes / usual->bytes, "x", at_most, most_per_item}};
-    findings.cases.push_back(std::move(result));
+    findings.cases.push_back({fmt::format("{} {}", count, thing_names[int(thing)]), {figures_of(costs)}});
+    if (usual) findings.cases.back().targets = compare(costs, *usual);
     if (!usual) usual = costs;
   }
 }
