@@ -29,4 +29,12 @@ inline std::uint64_t block_count(const Shape& shape, int axis) {
   return shape.items[axis] / shape.block[axis] + (shape.items[axis] % shape.block[axis] != 0);
 }
 
+// In all. Where the block is the driver's choice, a guess.
+inline std::uint64_t block_count(const Shape& shape) {
+  constexpr std::uint64_t usual_threads = 256;
+  if (!shape.block[0])
+    return (shape.items[0] * shape.items[1] * shape.items[2] + usual_threads - 1) / usual_threads;
+  return block_count(shape, 0) * block_count(shape, 1) * block_count(shape, 2);
+}
+
 }  // namespace lull

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
+
 #include "proto/conversion.hpp"
 #include "proto/fail.hpp"
 
@@ -9,6 +11,8 @@ namespace lull {
 namespace {
 
 using Kind = Parameter::Kind;
+
+std::atomic<std::uint64_t> last_serial = 0;
 
 std::size_t slot_bytes(const Parameter& parameter) {
   if (parameter.kind == Kind::value)
@@ -20,11 +24,32 @@ std::string declaration(const Parameter& parameter) {
   return parameter.name.empty() ? parameter.type_name : parameter.type_name + " " + parameter.name;
 }
 
+[[noreturn]] void refuse_count(const Signature& signature, std::size_t given) {
+  std::vector<std::string> declarations;
+  for (const Parameter& each : signature.parameters) declarations.push_back(declaration(each));
+  const std::size_t wanted = declarations.size();
+  fail(ErrorCode::invalid_argument, "{}({}) takes {} argument{} but got {}{}", signature.name,
+       fmt::join(declarations, ", "), wanted, wanted == 1 ? "" : "s", given,
+       given < wanted ? fmt::format(": '{}' is missing", declarations[given]) : "");
+}
+
+LaunchRecord checked_record(const KernelLayout& kernel, const Shape& shape) {
+  fit_shape(shape, kernel.limits, kernel.signature.name);
+  JobKey key{.kernel = mix(std::uint32_t(kernel.program), kernel.index)};
+  key.shape = mix(key.kernel, shape.items[0] + (shape.items[1] << 24) + (shape.items[2] << 44));
+  key.arguments = key.shape =
+      mix(key.shape, shape.block[0] + (shape.block[1] << 11) + (shape.block[2] << 22));
+  return {.header = {.size = std::uint32_t(kernel.record_bytes), .kind = RecordKind::launch, .key = key},
+          .program = kernel.program,
+          .kernel = kernel.index,
+          .shape = shape};
+}
+
 }  // namespace
 
 KernelLayout::KernelLayout(ProgramId program, std::size_t index, Signature signature,
                            const LaunchLimits& limits)
-    : program(program), index(index), signature(std::move(signature)), limits(limits) {
+    : program(program), index(index), signature(std::move(signature)), limits(limits), serial(++last_serial) {
   for (const Parameter& parameter : this->signature.parameters) {
     slots.push_back(record_bytes);
     record_bytes += slot_bytes(parameter);
@@ -61,36 +86,25 @@ std::size_t find_kernel(std::span<const Signature* const> kernels, std::string_v
 
 LaunchBuilder::LaunchBuilder(const KernelLayout& kernel, const Shape& shape, std::size_t argument_count)
     : kernel_(kernel) {
-  const Signature& signature = kernel.signature;
-  if (argument_count != signature.parameters.size()) {
-    std::vector<std::string> declarations;
-    for (const Parameter& each : signature.parameters) declarations.push_back(declaration(each));
-    const std::size_t wanted = declarations.size();
-    fail(ErrorCode::invalid_argument, "{}({}) takes {} argument{} but got {}{}", signature.name,
-         fmt::join(declarations, ", "), wanted, wanted == 1 ? "" : "s", argument_count,
-         argument_count < wanted ? fmt::format(": '{}' is missing", declarations[argument_count]) : "");
-  }
-  fit_shape(shape, kernel.limits, signature.name);
-
+  if (argument_count != kernel.slots.size()) refuse_count(kernel.signature, argument_count);
   if (kernel.record_bytes > usual_.size()) {
     large_.resize(kernel.record_bytes);
     record_ = large_.data();
   }
-  std::memset(record_, 0, kernel.record_bytes);
-  JobKey key{.kernel = mix(std::uint32_t(kernel.program), kernel.index)};
-  key.shape = mix(key.kernel, shape.items[0] + (shape.items[1] << 24) + (shape.items[2] << 44));
-  key.arguments = key.shape =
-      mix(key.shape, shape.block[0] + (shape.block[1] << 11) + (shape.block[2] << 22));
-  new (record_) LaunchRecord{
-      .header = {.size = std::uint32_t(kernel.record_bytes), .kind = RecordKind::launch, .key = key},
-      .program = kernel.program,
-      .kernel = kernel.index,
-      .shape = shape};
+  // Most jobs have the kernel and shape of the thread's last one.
+  thread_local struct {
+    std::uint64_t serial = 0;
+    LaunchRecord record;
+  } last;
+  if (last.serial != kernel.serial || last.record.shape != shape)
+    last = {kernel.serial, checked_record(kernel, shape)};
+  new (record_) LaunchRecord(last.record);
 }
 
-void LaunchBuilder::set_value(std::size_t index, Type type, const void* data) {
+void LaunchBuilder::set_any_value(std::size_t index, Type type, const void* data) {
   const Parameter& wanted = parameter(index);
   if (wanted.kind != Kind::value && wanted.kind != Kind::value_or_pointer) refuse_kind(index, "a value");
+  std::memset(slot(index), 0, slot_bytes(wanted));
   std::byte* out = slot(index) + (wanted.kind == Kind::value ? 0 : offsetof(Place, size));
   if (type == wanted.type) {
     std::memcpy(out, data, type.size);
@@ -113,12 +127,12 @@ void LaunchBuilder::set_local(std::size_t index, std::uint64_t bytes) {
   std::memcpy(slot(index), &bytes, sizeof bytes);
 }
 
-void LaunchBuilder::set_array(std::size_t index, Type element, std::uint64_t offset, std::uint64_t bytes) {
+void LaunchBuilder::check_unlike_array(std::size_t index, Type element, std::uint64_t offset,
+                                       std::uint64_t bytes) const {
   const Parameter& wanted = parameter(index);
   if (wanted.kind != Kind::pointer && wanted.kind != Kind::value_or_pointer) refuse_kind(index, "an array");
-  if (wanted.kind == Kind::pointer && element != wanted.type)
+  if (wanted.kind == Kind::pointer)
     if (const auto problem = check_array(element, offset, bytes, wanted.type)) refuse(index, *problem);
-  add_to_key(bytes);
 }
 
 void LaunchBuilder::refuse(std::size_t index, std::string_view reason) const {

@@ -21,6 +21,7 @@ struct KernelLayout {
   LaunchLimits limits;
   std::vector<std::uint32_t> slots;  // each parameter's offset in the record
   std::size_t record_bytes = sizeof(LaunchRecord);
+  std::uint64_t serial;  // no other kernel of this process ever has it
 };
 
 // The index of the kernel that `name` stands for, or of the only one if it is empty. Throws, listing them
@@ -34,9 +35,21 @@ class LaunchBuilder {
   LaunchBuilder(const LaunchBuilder&) = delete;
 
   // Call one of these for each parameter.
-  void set_value(std::size_t index, Type type, const void* data);
+  void set_value(std::size_t index, Type type, const void* data) {
+    const Parameter& wanted = parameter(index);
+    if (wanted.kind != Parameter::Kind::value || type != wanted.type || (type.size != 4 && type.size != 8))
+      return set_any_value(index, type, data);
+    const std::uint64_t word = type.size == 4 ? widened<std::uint32_t>(data) : widened<std::uint64_t>(data);
+    std::memcpy(slot(index), &word, sizeof word);
+    add_to_key(word);
+  }
   void set_local(std::size_t index, std::uint64_t bytes);
-  void set_array(std::size_t index, Type element, std::uint64_t offset, std::uint64_t bytes);
+  void set_array(std::size_t index, Type element, std::uint64_t offset, std::uint64_t bytes) {
+    if (parameter(index).kind != Parameter::Kind::pointer || element != parameter(index).type)
+      check_unlike_array(index, element, offset, bytes);
+    place_array(index, {});
+    add_to_key(bytes);
+  }
 
   // Where an array is, which may be known only later. Without it, the kernel gets a null pointer.
   void place_array(std::size_t index, Place place) { std::memcpy(slot(index), &place, sizeof place); }
@@ -46,6 +59,16 @@ class LaunchBuilder {
   [[noreturn]] void refuse(std::size_t index, std::string_view reason) const;
 
  private:
+  template <class Word>
+  static std::uint64_t widened(const void* data) {
+    static_assert(std::endian::native == std::endian::little);
+    Word word = 0;
+    std::memcpy(&word, data, sizeof word);
+    return word;
+  }
+
+  void set_any_value(std::size_t index, Type type, const void* data);
+  void check_unlike_array(std::size_t index, Type element, std::uint64_t offset, std::uint64_t bytes) const;
   std::byte* slot(std::size_t index) { return record_ + kernel_.slots[index]; }
   const Parameter& parameter(std::size_t index) const { return kernel_.signature.parameters[index]; }
   [[noreturn]] void refuse_kind(std::size_t index, std::string_view given) const;

@@ -22,22 +22,28 @@ inline constexpr std::uint64_t no_wish = UINT64_MAX;
 // stops halfway through ringing keeps nobody else from being heard.
 struct Doorbell {
   alignas(128) std::atomic<std::uint32_t> rings;
-  alignas(128) std::atomic<std::uint32_t> asleep;
+  alignas(128) std::atomic<std::uint32_t> asleep;  // 0, or a number that is new for each sleep
+  std::atomic<std::uint32_t> rousings;             // a change makes the worker look at its idle queues too
 
   void ring() {
     if (asleep) futex_bump(rings);
   }
 };
 
+// What it takes to have the worker look at a ring.
+enum class Attention : std::uint32_t { needs_ringing, comes_back, needs_rousing };
+
 // Each line has one writer, except for the wishes.
 struct RingHeader {
   // The client's. Positions count bytes and never wrap.
   alignas(128) std::atomic<std::uint64_t> written;
+  // Plus 1, the core that the client will sleep on until its job ends; or 0.
+  std::atomic<std::uint32_t> offered_core;
 
   // The worker's.
   alignas(128) std::atomic<std::uint64_t> consumed;
   std::atomic<std::uint64_t> started;  // no record with a higher number has reached the device
-  alignas(128) std::atomic<std::uint32_t> needs_no_doorbell;  // it will come back for new records by itself
+  alignas(128) std::atomic<Attention> attention;
   std::atomic<std::uint32_t> refusals;  // `Refused` messages, counted before their records finish
 
   // The device's, or the worker's if the device cannot write it. All records up to this number have finished.

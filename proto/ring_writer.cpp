@@ -19,12 +19,12 @@ RingWriter::RingWriter(Doorbell& doorbell)
 }
 
 void RingWriter::block(std::uint64_t sequence, std::uint32_t wakeups_seen, TimePoint deadline) const {
-  if (lower(header().wake_at, sequence)) doorbell_.ring();
+  if (lower(header().wake_at, sequence)) ring();
   if (header().finished < sequence) futex_wait(header().wakeups, wakeups_seen, deadline);
 }
 
 void RingWriter::ask_for_progress(std::uint64_t sequence) const {
-  if (lower(header().notify_at, sequence)) doorbell_.ring();
+  if (lower(header().notify_at, sequence)) ring();
 }
 
 }  // namespace lull

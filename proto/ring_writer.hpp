@@ -26,17 +26,29 @@ class RingWriter {
   // Takes a whole record by its header, and returns its number. There must be room.
   std::uint64_t append(const RecordHeader& record) {
     last_ = layout().at(position_);
+    // The worker was the last to read these lines, and the next barrier would wait for them.
+    for (std::size_t ahead = 0; ahead < 128; ahead += 64)
+      prefetch_for_writing(layout().at(position_ + 1024 + ahead));
     std::memcpy(last_, &record, record.size);
     position_ += record.size;
     return ++sequence_;
   }
 
-  // Hands over what was appended, as one job.
+  // Hands over what was appended, as one job, and has the worker look.
   void publish() {
-    last_[offsetof(RecordHeader, ends_job)] = std::byte{1};
-    header().written = position_;
-    if (!header().needs_no_doorbell) doorbell_.ring();
+    hand_over();
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    ring_for_records();
   }
+
+  // Its two halves, for a caller that has a full barrier to put between them anyway.
+  void hand_over() {
+    last_[offsetof(RecordHeader, ends_job)] = std::byte{1};
+    header().written.store(position_, std::memory_order_release);
+  }
+
+  // Returns whether the worker had to be woken.
+  bool ring_for_records() const { return header().attention != Attention::comes_back && ring(); }
 
   // Asks the worker for a wake-up at `sequence`, and sleeps. May return early: also when `wakeups`, which
   // was `wakeups_seen` before the caller last looked, has changed.
@@ -46,7 +58,26 @@ class RingWriter {
   void ask_for_progress(std::uint64_t sequence) const;
 
  private:
+  static void prefetch_for_writing(const std::byte* address) {
+#if defined(__x86_64__)
+    asm("prefetchw %0" : : "m"(*address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+  }
+
+  bool ring() const {
+    if (header().attention == Attention::needs_rousing) ++doorbell_.rousings;
+    // Waking takes the worker as long as a thousand jobs take to write.
+    const std::uint32_t sleep = doorbell_.asleep;
+    if (!sleep || sleep == rung_sleep_.load(std::memory_order_relaxed)) return false;
+    doorbell_.ring();
+    rung_sleep_.store(sleep, std::memory_order_relaxed);
+    return true;
+  }
+
   Doorbell& doorbell_;
+  mutable std::atomic<std::uint32_t> rung_sleep_ = 0;
   SharedMemory memory_;
   std::uint64_t position_ = 0;
   std::uint64_t room_until_ = ring_capacity;

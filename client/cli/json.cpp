@@ -26,7 +26,9 @@ Json json_of(const DeviceInfo& device) {
 Json json_of(const JobCounts& counts) {
   return {{"jobs_completed", counts.jobs_completed},
           {"jobs_failed", counts.jobs_failed},
-          {"launches", counts.launches}};
+          {"launches", counts.launches},
+          {"fused_jobs", counts.fused_jobs},
+          {"chained_jobs", counts.chained_jobs}};
 }
 
 Json json_of(const Status::Worker& worker) {

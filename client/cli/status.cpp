@@ -43,9 +43,11 @@ void status(Format format) {
   if (format == Format::json) return print_json(daemon);
 
   fmt::print("lulld {}, pid {}, at {}\n", printable(daemon.version), daemon.pid, printable(daemon.socket));
-  fmt::print("jobs completed: {}, failed: {}, launches: {}, worker restarts: {}\n\n",
-             daemon.totals.jobs_completed, daemon.totals.jobs_failed, daemon.totals.launches,
-             daemon.worker_restarts);
+  fmt::print(
+      "jobs completed: {}, failed: {}, launches: {}, fused jobs: {}, chained jobs: {}, worker restarts: "
+      "{}\n\n",
+      daemon.totals.jobs_completed, daemon.totals.jobs_failed, daemon.totals.launches,
+      daemon.totals.fused_jobs, daemon.totals.chained_jobs, daemon.worker_restarts);
   print_devices(daemon.devices);
   print_section(table_of(daemon.workers));
   print_section(table_of(daemon.clients));

@@ -29,8 +29,9 @@ void Allocation::drop_block() {
 }
 
 void Allocation::zero() {
+  if (block->is_untouched) return;
   needs_zeroing = !block->slab.host;
-  if (block->slab.host && !block->is_untouched) std::memset(block->host_address(), 0, bytes);
+  if (block->slab.host) std::memset(block->host_address(), 0, bytes);
 }
 
 void Allocation::wait_for_conflicts(std::uint64_t offset, std::uint64_t length, bool writes) const {

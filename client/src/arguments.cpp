@@ -3,12 +3,12 @@
 namespace lull::detail {
 namespace {
 
-// A short array of numbers can stand for a vector.
+// An array of numbers can stand for a vector, and one of bytes or structs for a struct.
 Type as_value(const Argument& array) {
   const std::size_t count = array.type.size ? array.bytes / array.type.size : 0;
-  const bool is_vector = array.type.lanes == 1 && count >= 2 && count <= 16;
-  return is_vector ? Type::number(array.type.scalar, array.type.width, count)
-                   : Type::bytes(std::min<std::size_t>(array.bytes, UINT32_MAX));
+  const bool is_bytes = array.type.width == 1 && count > 16;
+  if (array.type.lanes != 1 || is_bytes) return Type::bytes(std::min<std::size_t>(array.bytes, UINT32_MAX));
+  return Type::number(array.type.scalar, array.type.width, std::min<std::size_t>(count, UINT8_MAX));
 }
 
 }  // namespace

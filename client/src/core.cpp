@@ -14,8 +14,6 @@ namespace {
 // Small, since pinning takes about 0.5 ms for each MiB and a program's first job waits for it.
 constexpr std::uint64_t smallest_host_slab = 64 << 10;
 
-std::atomic<unsigned> fork_generation = 0;
-
 std::string option_or_variable(const std::string& option, const char* variable) {
   const char* value = std::getenv(variable);
   return option.empty() && value ? value : option;
@@ -24,15 +22,14 @@ std::string option_or_variable(const std::string& option, const char* variable) 
 }  // namespace
 
 std::shared_ptr<Core> Core::connect(const ConnectOptions& options) {
-  [[maybe_unused]] static const int once = ::pthread_atfork(nullptr, nullptr, [] { ++fork_generation; });
+  [[maybe_unused]] static const int once = ::pthread_atfork(nullptr, nullptr, [] { ++forks_; });
   return {new Core(options), [](Core* core) {
             if (!core->is_inherited()) delete core;
           }};
 }
 
 Core::Core(const ConnectOptions& options)
-    : fork_generation_(fork_generation),
-      host_pool_(smallest_host_slab, [this](Slab& slab) { release(slab); }) {
+    : host_pool_(smallest_host_slab, [this](Slab& slab) { release(slab); }) {
   if (const std::string wait = option_or_variable("", "LULL_WAIT"); options.wait || !wait.empty())
     wait_ = options.wait ? *options.wait : parse_wait(wait);
   hello_.set_name(options.name.empty() ? program_invocation_short_name : options.name);
@@ -47,14 +44,9 @@ Core::~Core() {
   let_go();
 }
 
-bool Core::is_inherited() const {
-  return fork_generation_ != fork_generation.load(std::memory_order_relaxed);
-}
-
-void Core::throw_if_inherited() const {
-  if (is_inherited())
-    fail(ErrorCode::invalid_argument,
-         "this handle was made before a fork; call lull::connect() again in the child");
+void Core::refuse_child() {
+  fail(ErrorCode::invalid_argument,
+       "this handle was made before a fork; call lull::connect() again in the child");
 }
 
 Session& Core::session_for(Language language) {

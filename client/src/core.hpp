@@ -3,11 +3,10 @@
 #include <lull/lull.hpp>
 
 #include "client/src/copiers.hpp"
+#include "client/src/mutex.hpp"
 #include "client/src/session.hpp"
 
 namespace lull::detail {
-
-using Lock = std::unique_lock<std::mutex>;
 
 // What all handles of one client share. One lock guards its rings and its bookkeeping, and is never held
 // while waiting.
@@ -16,13 +15,15 @@ class Core : public std::enable_shared_from_this<Core> {
   static std::shared_ptr<Core> connect(const ConnectOptions& options);
   ~Core();
 
-  std::mutex& mutex() { return mutex_; }
+  Mutex& mutex() { return mutex_; }
   Wait default_wait() const { return wait_; }
   const Devices& devices() const { return devices_; }
 
   // A forked child shares our memory and sockets but lacks our threads, so it must leave everything alone.
-  bool is_inherited() const;
-  void throw_if_inherited() const;
+  bool is_inherited() const { return fork_generation_ != forks_.load(std::memory_order_relaxed); }
+  void throw_if_inherited() const {
+    if (is_inherited()) refuse_child();
+  }
 
   // These need the lock.
 
@@ -50,12 +51,15 @@ class Core : public std::enable_shared_from_this<Core> {
  private:
   explicit Core(const ConnectOptions& options);
 
+  [[noreturn]] static void refuse_child();
+
   std::unique_ptr<Slab> new_slab(Session* device_session, std::uint64_t bytes);
   void reclaim_everything(SlabPool& pool);
   // Returns whether any job has ended so far.
   bool ask_for_progress();
 
-  const unsigned fork_generation_;
+  static inline std::atomic<unsigned> forks_ = 0;
+  const unsigned fork_generation_ = forks_;
   Wait wait_ = Wait::automatic;
   wire::Hello hello_;
   Devices devices_;
@@ -67,7 +71,7 @@ class Core : public std::enable_shared_from_this<Core> {
   std::mutex attaching_;
   std::optional<DaemonLink> unattached_;
 
-  std::mutex mutex_;
+  Mutex mutex_;
   IdPool region_ids_{max_regions, "regions of memory"};
   SlabPool host_pool_;
   std::vector<std::unique_ptr<Session>> sessions_;  // lost ones too, which handles still point to

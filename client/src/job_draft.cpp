@@ -36,42 +36,44 @@ Lane* JobDraft::crowded_lane() const {
   return nullptr;
 }
 
-void JobDraft::make_ready(Lane& lane, const Touch& touch, TimePoint now) {
+void JobDraft::make_ready(Lane& lane, const Touch& touch) {
   const Span& span = touch.span;
   Allocation& allocation = *span.allocation;
   if (std::exchange(allocation.needs_zeroing, false) &&
       (touch.mode != Mode::overwrite || span.bytes < allocation.bytes)) {
-    const Position zeroed =
-        lane.append(zero_record(allocation.block->place(0, allocation.bytes)).header, now);
+    const Position zeroed = lane.append(zero_record(allocation.block->place(0, allocation.bytes)).header);
     allocation.uses.add({zeroed, 0, allocation.bytes, true});
   }
   allocation.uses.for_each_conflict(span.offset, span.end(), touch.mode != Mode::read,
-                                    [&](Position conflict) { lane.append_wait(conflict, now); });
+                                    [&](Position conflict) { lane.append_wait(conflict); });
 }
 
-Position JobDraft::append(const Step& step, TimePoint now) {
+Position JobDraft::append(const Step& step) {
   Lane& lane = *step.lane;
-  for (const Touch& touch : step.touches()) make_ready(lane, touch, now);
+  for (const Touch& touch : step.touches()) make_ready(lane, touch);
   const auto& [from, to] = step.copy_touches;
   const Position position =
       step.launch
-          ? lane.append(*step.launch, now)
-          : lane.append(copy_record(from.span.place(), to.span.place(), route_of(from.span, to.span)).header,
-                        now);
+          ? lane.append(*step.launch)
+          : lane.append(copy_record(from.span.place(), to.span.place(), route_of(from.span, to.span)).header);
   for (const Touch& touch : step.touches())
     touch.span.allocation->uses.add(
         {position, touch.span.offset, touch.span.end(), touch.mode != Mode::read});
   return position;
 }
 
-Ticket JobDraft::commit(Position predecessor, TimePoint now) {
-  Ticket ticket{.submitted = now};
+void JobDraft::ring() const {
+  for (const Step& step : steps_) step.lane->ring();
+}
+
+Ticket JobDraft::commit(Position predecessor) {
+  Ticket ticket{.submitted = Clock::now()};
   for (std::size_t index = 0; index < steps_.size(); ++index) {
     Lane& lane = *steps_[index].lane;
-    const Position position = append(steps_[index], now);
+    const Position position = append(steps_[index]);
     if (index == main_) ticket.main = position;
     const bool is_last = index + 1 == steps_.size();
-    if (is_last) lane.append_wait(predecessor, now);
+    if (is_last) lane.append_wait(predecessor);
     if (is_last || steps_[index + 1].lane != &lane) lane.publish();
     ticket.last = {&lane, lane.last_sequence()};
   }

@@ -28,7 +28,9 @@ class JobDraft {
   Lane* crowded_lane() const;
 
   // `predecessor` is the end of the queue's last job. This one is not seen to end before it.
-  Ticket commit(Position predecessor, TimePoint now);
+  Ticket commit(Position predecessor);
+  // After that, and without the lock.
+  void ring() const;
 
  private:
   struct Step {
@@ -40,8 +42,8 @@ class JobDraft {
     std::span<const Touch> touches() const { return launch ? launch_touches : copy_touches; }
   };
 
-  static void make_ready(Lane& lane, const Touch& touch, TimePoint now);
-  static Position append(const Step& step, TimePoint now);
+  static void make_ready(Lane& lane, const Touch& touch);
+  static Position append(const Step& step);
 
   Few<Step> steps_;
   std::size_t main_ = 0;

@@ -1,5 +1,7 @@
 #include "client/src/lane.hpp"
 
+#include <sched.h>
+
 #include <thread>
 
 #include "client/src/core.hpp"
@@ -10,20 +12,18 @@ namespace lull::detail {
 Lane::Lane(Session& session, QueueId id, LaneKind kind)
     : session_(session), id_(id), kind_(kind), ring_(session.doorbell()) {}
 
-Position Lane::append(const RecordHeader& record, TimePoint now) {
-  if (has_finished(last_sequence())) {
-    burst_key_ = {};
-    burst_start_ = now;
-  }
-  burst_key_ = burst_key_.then(record.key);
-  return {this, ring_.append(record)};
+void Lane::begin_burst() {
+  burst_key_ = {};
+  burst_start_ = Clock::now();
+  ring_.header().offered_core.store(habit_.will_sleep_at_once() ? ::sched_getcpu() + 1 : 0,
+                                    std::memory_order_relaxed);
 }
 
-void Lane::append_wait(Position awaited, TimePoint now) {
+void Lane::append_wait(Position awaited) {
   if (!awaited.lane || awaited.lane == this || awaited.lane->has_ended(awaited.sequence)) return;
   if (awaited.lane == last_awaited_.lane && awaited.sequence <= last_awaited_.sequence) return;
   last_awaited_ = awaited;
-  append(AfterRecord{.queue = awaited.lane->id(), .sequence = awaited.sequence}.header, now);
+  append(AfterRecord{.queue = awaited.lane->id(), .sequence = awaited.sequence}.header);
 }
 
 std::uint64_t Lane::halfway() const { return (ring_.header().started + last_sequence() + 1) / 2; }
@@ -54,6 +54,7 @@ bool Lane::wait(std::uint64_t sequence, TimePoint deadline) {
     if (sequence == last_sequence()) vigil.emplace(session_.predictor(), burst_key_, burst_start_);
   }
 
+  const Duration delay = vigil ? Clock::now() - rung_at_.load() : Duration::max();
   std::optional<PunctualTimers> punctual;
   bool has_blocked = false;
   for (;;) {
@@ -82,6 +83,7 @@ bool Lane::wait(std::uint64_t sequence, TimePoint deadline) {
     const TimePoint now = Clock::now();
     const Lock lock(session_.core().mutex());
     vigil->ended(session_.predictor(), now, has_blocked);
+    habit_.note_wait(delay, now - burst_start_);
   }
   return true;
 }

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "client/src/refusals.hpp"
+#include "client/src/waiting_habit.hpp"
 #include "proto/ring_writer.hpp"
 
 namespace lull::detail {
@@ -33,10 +34,15 @@ class Lane {
 
   std::uint64_t last_sequence() const { return ring_.last_sequence(); }
   bool has_room(std::size_t bytes) { return ring_.has_room(bytes); }
-  Position append(const RecordHeader& record, TimePoint now);
+  Position append(const RecordHeader& record) {
+    if (has_finished(last_sequence())) begin_burst();
+    burst_key_ = burst_key_.then(record.key);
+    return {this, ring_.append(record)};
+  }
   // Appends a wait for a record of another lane, unless one is implied already.
-  void append_wait(Position awaited, TimePoint now);
-  void publish() { ring_.publish(); }
+  void append_wait(Position awaited);
+  // Hands over a job. The worker may not look until `ring` is called.
+  void publish() { ring_.hand_over(); }
 
   // Whose end leaves about half the ring free.
   std::uint64_t halfway() const;
@@ -51,6 +57,12 @@ class Lane {
 
   // These must not have it.
 
+  // Call it after publishing and letting go of the lock, which is the barrier that it needs.
+  void ring() {
+    if (ring_.ring_for_records()) rung_at_ = Clock::now();
+  }
+
+  bool has_finished(std::uint64_t sequence) const { return ring_.header().finished >= sequence; }
   // Also true once the worker is lost.
   bool has_ended(std::uint64_t sequence) const;
   // Returns false at the deadline. Throws if the worker is lost first.
@@ -69,7 +81,7 @@ class Lane {
   bool is_visible = false;
 
  private:
-  bool has_finished(std::uint64_t sequence) const { return ring_.header().finished >= sequence; }
+  void begin_burst();
 
   Session& session_;
   const QueueId id_;
@@ -80,6 +92,8 @@ class Lane {
   // All that has been written since the lane was last seen idle is predicted as one.
   JobKey burst_key_;
   TimePoint burst_start_;
+  std::atomic<TimePoint> rung_at_;
+  WaitingHabit habit_;
 
   Position last_awaited_;
   std::multimap<std::uint64_t, std::shared_ptr<void>> held_;

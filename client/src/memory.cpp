@@ -13,14 +13,8 @@ void check_size(const Memory& memory, std::size_t bytes) {
 
 }  // namespace
 
-Memory Memory::slice(std::size_t first, std::size_t count) const {
-  if (first > size_ || count > size_ - first)
-    fail(ErrorCode::invalid_argument, "cannot slice {} elements from element {} of {}", count, first, size_);
-  Memory part = *this;
-  part.offset_bytes_ += first * element_.size;
-  part.size_ = count;
-  if (host_address_) part.host_address_ += first * element_.size;
-  return part;
+void Memory::refuse_slice(std::size_t first, std::size_t count) const {
+  fail(ErrorCode::invalid_argument, "cannot slice {} elements from element {} of {}", count, first, size_);
 }
 
 void Memory::write_bytes(std::span<const std::byte> from) const {

@@ -66,6 +66,8 @@ bool Job::done() const { return !ticket_.last.lane || ticket_.last.lane->has_end
 JobTimes Job::times() {
   wait();
   if (!ticket_.main.lane) return {};
+  if (ticket_.submitted == TimePoint())
+    fail(ErrorCode::invalid_argument, "an unordered queue keeps its jobs' times only if it is `timed`");
   JobTimes times = ticket_.main.lane->times(ticket_.main.sequence, ticket_.submitted);
   times.total = seen_done_ - ticket_.submitted;
   return times;

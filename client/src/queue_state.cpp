@@ -21,6 +21,13 @@ bool unlocked(Lock& lock, Task task) {
   return false;
 }
 
+// How many jobs have their host arrays on the device at once. The worker hands small ones from lane to lane
+// several at a time.
+std::size_t jobs_under_way(std::uint64_t bytes) {
+  if (bytes < worth_overlapping) return 1;
+  return std::clamp<std::uint64_t>((std::uint64_t(64) << 20) / bytes, 4, 32);
+}
+
 bool is_idle(const Allocation& allocation) {
   return std::ranges::all_of(allocation.uses.all(), [](const Use& use) {
     return use.position.lane->has_ended(use.position.sequence);
@@ -51,6 +58,43 @@ void QueueState::return_lanes(const Lock& /*lock*/) {
 std::optional<Ticket> QueueState::launch(Session& session, LaunchBuilder& launch,
                                          std::span<const ArrayArgument> arrays, bool may_wait) {
   core_->throw_if_inherited();
+  launch.header().independent = is_unordered_;
+  Lock lock(core_->mutex());
+  if (!is_straightforward(session, launch.header(), arrays))
+    return launch_in_steps(lock, session, launch, arrays, may_wait);
+
+  Lane& lane = *lanes_[kernels];
+  for (const ArrayArgument& array : arrays) launch.place_array(array.index, array.span.place());
+  const TimePoint now = keeps_times() ? Clock::now() : TimePoint();
+  const Position position = lane.append(launch.header());
+  lane.publish();
+  for (const ArrayArgument& array : arrays) {
+    array.span.allocation->uses.add({position, array.span.offset, array.span.end(), array.writes});
+    array.span.allocation->has_met_kernel = true;
+  }
+  last_ = {position, position, now};
+  lock.unlock();
+  lane.ring();
+  return Ticket{position, position, now};
+}
+
+bool QueueState::is_straightforward(Session& session, const RecordHeader& record,
+                                    std::span<const ArrayArgument> arrays) const {
+  Lane* lane = lanes_[kernels];
+  if (session_ != &session || !lane || last_.last.lane != lane || session.link().is_lost()) return false;
+  for (const auto& [index, span, writes] : arrays) {
+    const Allocation& allocation = *span.allocation;
+    const bool is_in_place =
+        allocation.home == &session || (allocation.is_host_array && session.uses_host_memory());
+    if (!is_in_place || allocation.needs_zeroing || !allocation.block->slab.is_known_to(session) ||
+        !allocation.uses.is_free_for(*lane, span.offset, span.end(), writes))
+      return false;
+  }
+  return lane->has_room(record.size);
+}
+
+std::optional<Ticket> QueueState::launch_in_steps(Lock& lock, Session& session, LaunchBuilder& launch,
+                                                  std::span<const ArrayArgument> arrays, bool may_wait) {
   Few<Parcel> parcels;
   const std::uint64_t scratch_bytes = session.uses_host_memory() ? 0 : pack(arrays, parcels);
   const bool overlaps = scratch_bytes >= worth_overlapping && is_visible_;
@@ -58,7 +102,7 @@ std::optional<Ticket> QueueState::launch(Session& session, LaunchBuilder& launch
     return scratch_bytes && array.span.allocation->is_host_array;
   };
 
-  for (Lock lock(core_->mutex());;) {
+  for (;;) {
     if (!bind(lock, session, kernels) ||
         (overlaps && !(bind(lock, session, uploads) && bind(lock, session, downloads))) ||
         !std::ranges::all_of(
@@ -76,7 +120,6 @@ std::optional<Ticket> QueueState::launch(Session& session, LaunchBuilder& launch
       launch.place_array(array.index, span.place());
       touches.push_back({span, array.writes ? Mode::update : Mode::read});
     }
-    launch.header().independent = is_unordered_;
     draft.add_launch(*lanes_[kernels], launch.header(), {touches.data(), touches.size()});
     for (const ArrayArgument& array : arrays)
       if (array.writes && travels(array))
@@ -86,9 +129,8 @@ std::optional<Ticket> QueueState::launch(Session& session, LaunchBuilder& launch
     if (!may_wait && draft.crowded_lane()) return std::nullopt;
     if (!make_room(lock, draft)) continue;
     for (const ArrayArgument& array : arrays) array.span.allocation->has_met_kernel = true;
-    const Ticket ticket = commit(draft);
     if (scratch_bytes) std::ranges::rotate(scratch_, scratch_.begin() + 1);
-    return ticket;
+    return commit(lock, draft);
   }
 }
 
@@ -112,8 +154,17 @@ Ticket QueueState::copy(const Span& from, const Span& to) {
     const Span by_way_of{scratch_.front().get(), 0, from.bytes};
     if (needs_scratch) draft.add_copy(*lanes_[kernels], from, by_way_of, false);
     draft.add_copy(*lanes_[kernels], needs_scratch ? by_way_of : from, to, true);
-    if (make_room(lock, draft)) return commit(draft);
+    if (make_room(lock, draft)) return commit(lock, draft);
   }
+}
+
+Ticket QueueState::commit(Lock& lock, JobDraft& draft) {
+  last_ = draft.commit(last_.last);
+  if (!keeps_times()) last_.submitted = {};
+  const Ticket ticket = last_;
+  lock.unlock();
+  draft.ring();
+  return ticket;
 }
 
 void QueueState::after(Position position) {
@@ -128,9 +179,10 @@ void QueueState::after(Position position) {
     }
     // On the same lane too, where it keeps unordered jobs apart.
     if (!position.lane->has_ended(position.sequence)) {
-      lane.append(AfterRecord{.queue = position.lane->id(), .sequence = position.sequence}.header,
-                  Clock::now());
+      lane.append(AfterRecord{.queue = position.lane->id(), .sequence = position.sequence}.header);
       lane.publish();
+      lock.unlock();
+      lane.ring();
     }
     return;
   }
@@ -151,8 +203,8 @@ bool QueueState::bind(Lock& lock, Session& session, Role role) {
     return_lanes(lock);
     session_ = &session;
     last_ = {};
-    auto former_scratch = std::exchange(scratch_, {});
-    return unlocked(lock, [&] { former_scratch = {}; });
+    auto former_scratch = std::exchange(scratch_, Scratch(1));
+    return unlocked(lock, [&] { former_scratch.clear(); });
   }
   if (lanes_[role]) return true;
 
@@ -193,9 +245,11 @@ bool QueueState::reserve_scratch(Lock& lock, Session& session, std::uint64_t byt
     if (found != scratch_.end()) std::rotate(scratch_.begin(), found, found + 1);
     return found != scratch_.end();
   };
-  if (use_next([&](const auto& scratch) { return fits(scratch) && is_idle(*scratch); }) ||
-      fits(scratch_.front()))
-    return true;
+  if (use_next([&](const auto& scratch) { return fits(scratch) && is_idle(*scratch); })) return true;
+  if (fits(scratch_.front())) {
+    if (scratch_.size() >= jobs_under_way(bytes)) return true;
+    scratch_.insert(scratch_.begin(), nullptr);
+  }
 
   std::shared_ptr<Allocation> scratch = std::move(scratch_.front());
   try {

@@ -42,6 +42,17 @@ class QueueState {
     std::uint64_t scratch_offset;
   };
 
+  using Scratch = std::vector<std::shared_ptr<Allocation>>;
+
+  // Reading the clock would be a third of what a fused job costs.
+  bool keeps_times() const { return !is_unordered_ || kind_.is_timed; }
+
+  // Whether the job is its kernel's record alone, with nothing to move, zero or wait for.
+  bool is_straightforward(Session& session, const RecordHeader& record,
+                          std::span<const ArrayArgument> arrays) const;
+  std::optional<Ticket> launch_in_steps(Lock& lock, Session& session, LaunchBuilder& launch,
+                                        std::span<const ArrayArgument> arrays, bool may_wait);
+
   // These may let go of the lock for a while, and then return false.
   bool bind(Lock& lock, Session& session, Role role);
   bool reach(Lock& lock, Session& session, const Span& span, bool writes);
@@ -50,7 +61,8 @@ class QueueState {
 
   static std::uint64_t pack(std::span<const ArrayArgument> arrays, Few<Parcel>& parcels);
   Span in_scratch(const Span& on_host, const Few<Parcel>& parcels) const;
-  Ticket commit(JobDraft& draft) { return last_ = draft.commit(last_.last, Clock::now()); }
+  // Lets go of the lock.
+  Ticket commit(Lock& lock, JobDraft& draft);
   void return_lanes(const Lock& lock);
 
   const std::shared_ptr<Core> core_;
@@ -63,7 +75,7 @@ class QueueState {
   std::array<Lane*, 3> lanes_{};
   Ticket last_;
   // Where host arrays lie on the device while their kernel runs. The first is the one to use next.
-  std::array<std::shared_ptr<Allocation>, 4> scratch_;
+  Scratch scratch_ = Scratch(1);
 };
 
 }  // namespace lull::detail

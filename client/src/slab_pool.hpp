@@ -35,7 +35,7 @@ struct Slab {
   std::optional<SharedMemory> host;
   std::vector<Session*> known_to;
   std::mutex introducing;            // held while a worker is told of it
-  std::uint64_t untouched_from = 0;  // host memory is still zero from here on
+  std::uint64_t untouched_from = 0;  // it is still zero from here on
 };
 
 // A part of a slab, which goes back to its pool when destroyed.

@@ -6,7 +6,8 @@ namespace lull {
 namespace {
 
 JobCounts from_wire(const wire::JobCounts& counts) {
-  return {counts.jobs_completed(), counts.jobs_failed(), counts.launches()};
+  return {counts.jobs_completed(), counts.jobs_failed(), counts.launches(), counts.fused_jobs(),
+          counts.chained_jobs()};
 }
 
 }  // namespace

@@ -26,11 +26,21 @@ class Uses {
       if ((writes || use.writes) && use.begin < end && begin < use.end) visit(use.position);
   }
 
+  // Whether an access from `lane` has to wait for no other lane.
+  bool is_free_for(const Lane& lane, std::uint64_t begin, std::uint64_t end, bool writes) const {
+    bool is_free = true;
+    for_each_conflict(begin, end, writes, [&](Position conflict) {
+      is_free &= conflict.lane == &lane || conflict.lane->has_finished(conflict.sequence);
+    });
+    return is_free;
+  }
+
   void add(const Use& use) {
     // Large ranges are worth telling apart, since their transfers can overlap.
     constexpr std::uint64_t small = 256 << 10;
-    if (!uses_.empty() && is_alike(uses_.back(), use) && use.end - use.begin < small)
-      return absorb(uses_.back(), use);
+    if (use.end - use.begin < small)
+      for (auto older = uses_.rbegin(); older != uses_.rend(); ++older)
+        if (is_alike(*older, use)) return absorb(*older, use);
     add_entry(use);
   }
 
@@ -40,7 +50,7 @@ class Uses {
   }
 
   static void absorb(Use& older, const Use& newer) {
-    if (older.position.lane->has_ended(older.position.sequence)) older = newer;
+    if (older.position.lane->has_finished(older.position.sequence)) older = newer;
     older = {newer.position, std::min(older.begin, newer.begin), std::max(older.end, newer.end),
              newer.writes};
   }

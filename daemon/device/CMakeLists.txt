@@ -12,6 +12,13 @@ add_library(lull_device STATIC
 target_link_libraries(lull_device PUBLIC lull_compile PRIVATE lull_opencl_driver spdlog::spdlog)
 
 if(LULL_HAS_CUDA)
-  target_sources(lull_device PRIVATE cuda/back_end.cpp cuda/driver.cpp cuda/memory.cpp cuda/program.cpp cuda/stream.cpp)
+  target_sources(lull_device PRIVATE
+    cuda/back_end.cpp
+    cuda/chains.cpp
+    cuda/driver.cpp
+    cuda/fused_function.cpp
+    cuda/memory.cpp
+    cuda/program.cpp
+    cuda/stream.cpp)
   target_link_libraries(lull_device PRIVATE cuda_headers)
 endif()

@@ -15,8 +15,8 @@
 
 #include "daemon/compile/compiler.hpp"
 #include "proto/clock.hpp"
+#include "proto/fail.hpp"
 #include "proto/launch_limits.hpp"
-#include "proto/shared_memory.hpp"
 
 namespace lull::wire {
 class Device;
@@ -33,6 +33,8 @@ struct DeviceTraits {
   // Loading or destroying a Program, or destroying a Stream or host Memory, waits for all running kernels and
   // holds up every launch meanwhile.
   bool has_stalling_calls = false;
+  bool fuses = false;  // `Device::load_fusion` is available
+  std::uint32_t compute_units = 1;
   std::uint64_t largest_region = 0;
 };
 
@@ -52,6 +54,11 @@ struct Range {
   std::uint64_t size = 0;
 };
 
+inline bool overlap(const Range& one, const Range& other) {
+  return one.memory == other.memory && one.offset < other.offset + other.size &&
+         other.offset < one.offset + one.size;
+}
+
 // What is set depends on the parameter: `value`, `range`, or for local memory `range.size` alone.
 struct LaunchArgument {
   const void* value = nullptr;
@@ -64,12 +71,22 @@ class Kernel {
 
   const Signature* signature = nullptr;
   LaunchLimits limits;
+  bool chains = false;  // `Stream::launch_chain` takes it
 };
 
 struct Launch {
   Kernel* kernel = nullptr;
   Shape shape;  // fitted, and not empty
   std::span<const LaunchArgument> arguments;
+};
+
+// Runs many independent jobs of one kernel and shape in one launch.
+class Fusion {
+ public:
+  virtual ~Fusion() = default;
+
+  // How many jobs like this one a launch takes; 0 if they would not run, or run more slowly.
+  virtual std::size_t most_jobs(const Launch& launch) = 0;
 };
 
 class Program {
@@ -98,7 +115,18 @@ class Stream {
  public:
   virtual ~Stream() = default;
 
+  // Another stream of the device, which has no completion word.
+  virtual std::unique_ptr<Stream> sibling() = 0;
+
   virtual void launch(const Launch& launch) = 0;
+  // If one of these two refuses, none of the jobs has been launched.
+  virtual void launch_fused(Fusion& /*fusion*/, std::span<const Launch* const> /*jobs*/) {
+    fail(ErrorCode::invalid_argument, "this device does not fuse jobs");
+  }
+  // In order. Something is kept for each length, so use few.
+  virtual void launch_chain(std::span<const Launch> /*jobs*/) {
+    fail(ErrorCode::invalid_argument, "this device has no graphs");
+  }
   // On a device with memory of its own, at most one end is host memory.
   virtual void copy(const Range& from, const Range& to) = 0;
   virtual void zero(const Range& range) = 0;
@@ -128,10 +156,13 @@ class Device {
 
   // The binary must outlive the program.
   virtual std::unique_ptr<Program> load(const Binary& binary) = 0;
+  // It stalls as a Program does.
+  virtual std::unique_ptr<Fusion> load_fusion(const FusedKernel& /*kernel*/) { return nullptr; }
 
-  // Of undefined content, and zeroed when destroyed, so that its next owner learns nothing.
+  // Zeroed, and again when destroyed, so that its next owner learns nothing.
   virtual std::unique_ptr<Memory> allocate(std::uint64_t bytes) = 0;
-  virtual std::unique_ptr<Memory> pin(SharedMemory memory) = 0;
+  // The pages must outlive it.
+  virtual std::unique_ptr<Memory> pin(std::span<std::byte> pages) = 0;
 
   // `completion_word` must outlive the stream.
   virtual std::unique_ptr<Stream> create_stream(std::atomic<std::uint64_t>& completion_word) = 0;

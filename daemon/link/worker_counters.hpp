@@ -15,6 +15,8 @@ struct WorkerCounters {
   std::atomic<std::uint64_t> jobs_completed;
   std::atomic<std::uint64_t> jobs_refused;
   std::atomic<std::uint64_t> launches;
+  std::atomic<std::uint64_t> fused_jobs;
+  std::atomic<std::uint64_t> chained_jobs;
 };
 
 }  // namespace lull::daemon

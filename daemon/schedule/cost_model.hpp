@@ -20,6 +20,8 @@ class CostModel {
     return {load_of(forecast), !forecast || is_stale};
   }
 
+  Load load_for(JobKey key) const { return load_of(durations_.forecast(key)); }
+
   void learn(JobKey key, Duration took) { durations_.learn(key, took); }
 
  private:

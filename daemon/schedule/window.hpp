@@ -36,6 +36,8 @@ inline Load load_of(const std::optional<Forecast>& forecast) {
   return forecast ? Load{1, forecast->median, forecast->low} : Load{1, longest_batch, 0ns};
 }
 
+inline bool is_known(const Load& load) { return load.time - load.least_time < longest_batch; }
+
 // Two calls always fit, so that the device has its next job however long they are.
 inline bool has_room(const Load& in_flight) {
   return in_flight.calls < 2 || (in_flight.calls < window_calls && in_flight.time < window_time);
@@ -55,11 +57,17 @@ inline bool ends_batch(const Load& batch, const Load& next, std::uint64_t backlo
   return together > longest_batch || batch.calls >= std::min<std::uint64_t>(backlog_calls, window_calls) / 8;
 }
 
+// Other queues can wait only for the end of a batch. So one that feeds them is short, and does not take in a
+// wait that would hold back what it has done.
+inline bool ends_feeding_batch(const Load& batch, bool has_kernels, bool next_waits) {
+  const Duration usual = 120 * 1us;
+  return batch.time >= usual || (next_waits && (has_kernels || batch.time >= usual / 2));
+}
+
 // Whether the end of `batch` gets an interrupt though nobody waits for it yet. Each costs some 25 us of CPU,
 // so there are only enough to refill the window by, and to follow work of unknown length.
 inline bool deserves_interrupt(const Load& batch, const Load& since_last) {
-  const bool is_unknown = batch.time - batch.least_time >= longest_batch;
-  return is_unknown || since_last.calls >= window_calls / 4 || since_last.time >= window_time / 4;
+  return !is_known(batch) || since_last.calls >= window_calls / 4 || since_last.time >= window_time / 4;
 }
 
 }  // namespace lull::daemon

@@ -25,6 +25,8 @@ wire::JobCounts counts_of(const WorkerCounters& counters, bool is_gone) {
   counts.set_jobs_failed(is_gone ? counters.jobs_started - counters.jobs_completed
                                  : counters.jobs_refused.load());
   counts.set_launches(counters.launches);
+  counts.set_fused_jobs(counters.fused_jobs);
+  counts.set_chained_jobs(counters.chained_jobs);
   return counts;
 }
 
@@ -32,6 +34,8 @@ void add(wire::JobCounts& total, const wire::JobCounts& more) {
   total.set_jobs_completed(total.jobs_completed() + more.jobs_completed());
   total.set_jobs_failed(total.jobs_failed() + more.jobs_failed());
   total.set_launches(total.launches() + more.launches());
+  total.set_fused_jobs(total.fused_jobs() + more.fused_jobs());
+  total.set_chained_jobs(total.chained_jobs() + more.chained_jobs());
 }
 
 }  // namespace

@@ -1,10 +1,16 @@
 add_library(lull_worker STATIC
+  batcher.cpp
+  chores.cpp
   commands.cpp
   engine.cpp
+  fan.cpp
   fence_waiter.cpp
   flight.cpp
+  fusions.cpp
+  issuer.cpp
   lane.cpp
   plain_jobs.cpp
+  seat.cpp
   session.cpp
   tenancy.cpp
   worker.cpp

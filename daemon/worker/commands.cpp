@@ -8,6 +8,7 @@ namespace lull::daemon {
 namespace {
 
 // Enough to be worth a launch of its own, and few enough to stay in the core's cache.
+constexpr std::size_t commands_at_once = 1024;
 constexpr std::size_t bytes_at_once = 256 << 10;
 constexpr std::size_t buffer_bytes = bytes_at_once + max_record_bytes;
 
@@ -35,7 +36,8 @@ void Commands::refill(RingReader& ring) {
   commands_.clear();
   launches_.clear();
   arguments_.clear();
-  for (std::size_t used = 0; used < bytes_at_once && ring.unread_bytes();) {
+  for (std::size_t used = 0;
+       used < bytes_at_once && commands_.size() < commands_at_once && ring.unread_bytes();) {
     const std::span<const std::byte> record = ring.read(&records_[used]);
     used += record.size();
     decode(record, commands_.emplace_back(), launches_.emplace_back());
@@ -47,17 +49,17 @@ void Commands::decode(std::span<const std::byte> record, Command& command, Launc
   const auto header = read_at<RecordHeader>(record);
   command.kind = header.kind;
   command.ends_job = header.ends_job;
-  command.is_independent = header.independent;
+  command.is_independent = header.independent && header.kind == RecordKind::launch;
   command.key = header.key;
   switch (header.kind) {
     case RecordKind::launch:
-      launch = decode_launch(record);
-      return;
+      return decode_launch(record, command, launch);
     case RecordKind::copy: {
       const auto copy = read_at<CopyRecord>(record);
       command.from = resolve(copy.from);
       command.to = resolve(copy.to);
       if (command.from.size != command.to.size) malformed("the ends of a copy differ in size");
+      if (overlap(command.from, command.to)) malformed("the ends of a copy overlap");
       if (command.to.size && command.from.memory->is_host && command.to.memory->is_host &&
           !traits_.uses_host_memory)
         malformed("this device does not copy from host to host");
@@ -77,7 +79,7 @@ void Commands::decode(std::span<const std::byte> record, Command& command, Launc
   malformed("its kind is unknown");
 }
 
-Launch Commands::decode_launch(std::span<const std::byte> record) {
+void Commands::decode_launch(std::span<const std::byte> record, Command& command, Launch& launch) {
   const auto fixed = read_at<LaunchRecord>(record);
   LoadedProgram* program = tenant_.programs.find(fixed.program);
   if (!program || fixed.kernel >= program->kernels.size()) malformed("it names an unknown kernel");
@@ -90,6 +92,10 @@ Launch Commands::decode_launch(std::span<const std::byte> record) {
     } catch (const Error& error) {
       malformed(error.what());
     }
+    // Jobs with the same grid are then alike.
+    if (Shape& fitted = kernel.last_fitted; !layout.limits.exact_items)
+      for (int axis = 0; axis < 3; ++axis)
+        fitted.items[axis] = block_count(fitted, axis) * fitted.block[axis];
     kernel.last_shape = fixed.shape;
   }
 
@@ -115,7 +121,8 @@ Launch Commands::decode_launch(std::span<const std::byte> record) {
       argument.value = &record[slot + offsetof(Place, size)];
     }
   }
-  return {kernel.kernel, kernel.last_fitted, std::span(arguments_).subspan(first)};
+  command.fusions = program->fusions.get();
+  launch = {kernel.kernel, kernel.last_fitted, std::span(arguments_).subspan(first)};
 }
 
 Range Commands::resolve(Place place) const {

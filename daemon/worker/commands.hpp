@@ -13,11 +13,16 @@ struct Command {
   bool ends_job = false;
   bool is_independent = false;
   JobKey key;
-  Range from;               // copy
-  Range to;                 // copy, zero
-  Lane* awaited = nullptr;  // after
+  Fusions* fusions = nullptr;  // launch
+  Range from;                  // copy
+  Range to;                    // copy, zero
+  Lane* awaited = nullptr;     // after
   std::uint64_t awaited_sequence = 0;
 };
+
+inline bool is_alike(const Launch& one, const Launch& other) {
+  return one.kernel == other.kernel && one.shape == other.shape;
+}
 
 // The commands that have been taken from a ring and have not gone to the device yet.
 class Commands {
@@ -38,7 +43,7 @@ class Commands {
 
  private:
   void decode(std::span<const std::byte> record, Command& command, Launch& launch);
-  Launch decode_launch(std::span<const std::byte> record);
+  void decode_launch(std::span<const std::byte> record, Command& command, Launch& launch);
   Range resolve(Place place) const;
   Range resolve_for_device(Place place) const;
 

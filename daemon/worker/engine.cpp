@@ -15,72 +15,79 @@ void Engine::run() {
   ::pthread_setname_np(::pthread_self(), "lull-engine");
   const PunctualTimers punctual;
   Doorbell& doorbell = facilities_.doorbell;
-  // Between announcing sleep and sleeping comes one more turn, for whoever saw the engine awake and did not
-  // ring.
-  for (bool has_announced_sleep = false;;) {
-    const std::uint32_t rings = doorbell.rings;
-    const Turn last = turn();
-    const bool may_sleep = !last.has_changed && !last.spinning;
-    if (may_sleep && has_announced_sleep) futex_wait(doorbell.rings, rings, last.deadline);
-    if (may_sleep || has_announced_sleep) doorbell.asleep = has_announced_sleep = !has_announced_sleep;
+  for (std::uint32_t sleeps = 1;;) {
+    Turn last = turn();
+    if (last.may_sleep()) {
+      // Any ring from the announcement on ends this sleep. One more turn is for those who saw none.
+      const std::uint32_t rings = doorbell.rings;
+      doorbell.asleep = sleeps += 2;
+      last = turn();
+      if (last.may_sleep()) futex_wait(doorbell.rings, rings, last.deadline);
+      doorbell.asleep = 0;
+    }
     if (last.spinning == Wait::yield) std::this_thread::yield();
     if (last.spinning == Wait::spin) spin_once();
   }
 }
 
 Engine::Turn Engine::turn() {
-  for_each_lane([](Tenant&, Lane& lane) { lane.look(); });
+  if (const std::uint32_t rousings = facilities_.doorbell.rousings; rousings != rousings_) {
+    rousings_ = rousings;
+    rouse_lanes();
+  }
+  for (Lane* lane : lanes_) lane->look();
   Turn turn{.has_changed = run_posted()};
+  if (turn.has_changed) rouse_lanes();
 
   TimePoint now = Clock::now();
-  for_each_lane([&](Tenant&, Lane& lane) { turn.has_changed |= lane.retire(now); });
-  std::erase_if(older_than_chores_,
-                [](const auto& entry) { return entry.first->flight().retired() >= entry.second; });
-  if (run_chores_if_drained()) {
+  for (Lane* lane : lanes_) turn.has_changed |= lane->retire(now);
+  if (chores_.run_if_drained(lanes_)) {
     turn.has_changed = true;
     now = Clock::now();
   }
-
-  for_each_lane([&](Tenant& tenant, Lane& lane) {
-    const bool others_delay_the_drain = older_than_chores_.size() > older_than_chores_.count(&lane);
-    turn.has_changed |= launch(tenant, lane, now, chores_.empty() || others_delay_the_drain);
-  });
-  evict_departed();
+  for (Lane* lane : lanes_) turn.has_changed |= launch(*lane, now);
+  if (has_departures_) turn.has_changed |= evict_departed();
+  std::erase_if(lanes_, [&](Lane* lane) { return lane->doze(now); });
   if (turn.has_changed) return turn;
 
-  for_each_lane([&](Tenant&, Lane& lane) { plan_sleep(lane, now, turn); });
+  for (Lane* lane : lanes_) plan_sleep(*lane, now, turn);
   if (now < stay_warm_until_) turn.deadline = std::min(turn.deadline, stay_warm_until_);
   return turn;
 }
 
-bool Engine::launch(Tenant& tenant, Lane& lane, TimePoint now, bool may_launch) {
+void Engine::rouse_lanes() {
+  lanes_.clear();
+  has_departures_ = false;
+  for (const auto& tenant : tenants_) {
+    lanes_.insert(lanes_.end(), tenant->lanes.begin(), tenant->lanes.end());
+    has_departures_ |= tenant->has_left;
+  }
+}
+
+bool Engine::launch(Lane& lane, TimePoint now) {
   try {
-    if (!lane.launch(now, may_launch)) return false;
+    const std::uint64_t before = lane.flight().launched();
+    const bool has_changed = lane.launch(now, chores_.let_launch(lane));
+    if (lane.flight().launched() == before) return has_changed;
     last_launch_ = now;
     stay_warm_until_ = {};
+    seat_.note_launch(&lane, 1 ? lane.offered_core() : 0);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::protocol) throw;
     lane.flight().end_batch();
-    tenant.has_left = true;
-    tenant.expel(error);
+    lane.tenant().has_left = has_departures_ = true;
+    lane.tenant().expel(error);
   }
   return true;
 }
 
 void Engine::plan_sleep(Lane& lane, TimePoint now, Turn& turn) {
-  std::uint64_t wanted = no_wish;
-  if (!chores_.empty()) {
-    const auto older = older_than_chores_.find(&lane);
-    if (older != older_than_chores_.end()) wanted = older->second;
-    if (older_than_chores_.empty()) wanted = lane.flight().launched();
-  }
-
   if (lane.is_spinning(now)) {
     turn.spinning = std::max(turn.spinning.value_or(Wait::yield), lane.options().wait);
     // Each turn then asks the driver, which also tells of faults.
     if (!facilities_.traits.writes_completion) return;
   }
-  turn.deadline = std::min(turn.deadline, lane.watch(now, wanted));
+  turn.deadline = std::min(turn.deadline, lane.watch(now, chores_.wanted_from(lane)));
 
   if (lane.warm_up_time() <= now) {
     lane.warm_up(now > last_launch_ + wake_up_lead && chores_.empty());
@@ -100,17 +107,8 @@ bool Engine::run_posted() {
   return true;
 }
 
-bool Engine::run_chores_if_drained() {
-  if (chores_.empty()) return false;
-  bool is_drained = true;
-  for_each_lane([&](Tenant&, Lane& lane) { is_drained &= lane.flight().is_empty(); });
-  if (is_drained)
-    for (const Task& chore : std::exchange(chores_, {})) chore();
-  return is_drained;
-}
-
-void Engine::evict_departed() {
-  std::erase_if(tenants_, [](const std::shared_ptr<Tenant>& tenant) {
+bool Engine::evict_departed() {
+  const std::size_t evicted = std::erase_if(tenants_, [](const std::shared_ptr<Tenant>& tenant) {
     if (!tenant->has_left ||
         !std::ranges::all_of(tenant->lanes, [](Lane* lane) { return lane->flight().is_empty(); }))
       return false;
@@ -120,6 +118,8 @@ void Engine::evict_departed() {
     tenant->regions = {};
     return true;
   });
+  if (evicted) rouse_lanes();
+  return evicted;
 }
 
 void Engine::post(Task task) {
@@ -132,18 +132,14 @@ void Engine::post(Task task) {
 }
 
 void Engine::when_drained(Task task) {
-  post([this, task = std::move(task)] {
-    if (chores_.empty())
-      for_each_lane([&](Tenant&, Lane& lane) { older_than_chores_[&lane] = lane.flight().launched(); });
-    chores_.push_back(task);
-  });
+  post([this, task = std::move(task)]() mutable { chores_.add(std::move(task)); });
 }
 
 void Engine::admit(std::shared_ptr<Tenant> tenant) { tenants_.push_back(std::move(tenant)); }
 
 void Engine::retire_finished() {
   const TimePoint now = Clock::now();
-  for_each_lane([&](Tenant&, Lane& lane) { lane.retire(now); });
+  for (Lane* lane : lanes_) lane->retire(now);
 }
 
 }  // namespace lull::daemon

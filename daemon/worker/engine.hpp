@@ -1,10 +1,9 @@
 #pragma once
 
 #include <mutex>
-#include <unordered_map>
 
-#include "daemon/link/event_loop.hpp"
-#include "daemon/worker/lane.hpp"
+#include "daemon/worker/chores.hpp"
+#include "daemon/worker/seat.hpp"
 
 namespace lull::daemon {
 
@@ -24,8 +23,7 @@ class Engine {
 
   // The task runs before any record that is written after this call is read.
   void post(Task task);
-  // For driver calls that would stall running kernels and everybody's launches. The task runs once the device
-  // has drained. While a queue's long kernel delays that, the others go on.
+  // The task is one of the `Chores`.
   void when_drained(Task task);
 
   // For tasks.
@@ -35,6 +33,7 @@ class Engine {
 
  private:
   struct Turn {
+    bool may_sleep() const { return !has_changed && !spinning; }
     bool has_changed = false;
     std::optional<Wait> spinning;
     TimePoint deadline = never;
@@ -42,16 +41,10 @@ class Engine {
 
   Turn turn();
   bool run_posted();
-  bool run_chores_if_drained();
-  bool launch(Tenant& tenant, Lane& lane, TimePoint now, bool may_launch);
+  void rouse_lanes();
+  bool launch(Lane& lane, TimePoint now);
   void plan_sleep(Lane& lane, TimePoint now, Turn& turn);
-  void evict_departed();
-
-  template <class Visit>
-  void for_each_lane(Visit visit) {
-    for (const auto& tenant : tenants_)
-      for (Lane* lane : tenant->lanes) visit(*tenant, *lane);
-  }
+  bool evict_departed();
 
   SharedMemory doorbell_page_;
   Facilities facilities_;
@@ -61,9 +54,11 @@ class Engine {
   std::atomic<bool> has_posted_ = false;
 
   std::vector<std::shared_ptr<Tenant>> tenants_;
-  std::vector<Task> chores_;
-  // What each lane had in flight when the first of the chores came, while any of that is left.
-  std::unordered_map<Lane*, std::uint64_t> older_than_chores_;
+  std::vector<Lane*> lanes_;  // those that are not dozing
+  std::uint32_t rousings_ = 0;
+  bool has_departures_ = false;
+  Chores chores_;
+  Seat seat_;
   TimePoint last_launch_;
   TimePoint stay_warm_until_;
 };

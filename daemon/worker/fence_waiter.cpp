@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "daemon/worker/seat.hpp"
+
 namespace lull::daemon {
 
 FenceWaiter::FenceWaiter(std::function<void(std::uint64_t)> on_reached, std::function<void()> on_idle)
@@ -36,6 +38,7 @@ void FenceWaiter::arm(std::shared_ptr<Fence> fence, std::uint64_t sequence) {
 
 void FenceWaiter::run() {
   ::pthread_setname_np(::pthread_self(), "lull-interrupt");
+  Seat::leave();
   while (!has_failed_) {
     std::unique_lock lock(mutex_);
     armed_.wait(lock, [&] { return fence_ || is_ending_; });

@@ -12,10 +12,9 @@ constexpr Duration patience = 60ms;
 
 }  // namespace
 
-Flight::Flight(const Facilities& facilities, Stream& stream, RingLayout& ring, CostModel& costs,
-               bool reports_times)
+Flight::Flight(const Facilities& facilities, Fan& fan, RingLayout& ring, CostModel& costs, bool reports_times)
     : facilities_(facilities),
-      stream_(stream),
+      fan_(fan),
       ring_(ring),
       costs_(costs),
       reports_times_(reports_times),
@@ -52,21 +51,24 @@ void Flight::add(const Step& step, TimePoint now) {
   since_interrupt_ += step.load;
   if (!step.is_timed) return;
   open_->timed_key = step.key;
+  open_->timer = step.timer;
   end_batch();
 }
 
 void Flight::end_batch() {
   if (!open_) return;
   Batch& batch = batches_.emplace_back(*std::exchange(open_, std::nullopt));
-  if (batch.timed_key || !device_publishes_) fence_tail(!device_publishes_);
-  if (batch.timed_key) batch.timer = batch.fence;
-  if (device_publishes_) stream_.publish(batch.sequence);
+  Stream& stream = fan_.joined();
+  const bool ends_timer = batch.timed_key && !batch.timer;
+  if (ends_timer || !device_publishes_) fence_tail(!device_publishes_);
+  if (ends_timer) batch.timer = batch.fence;
+  if (device_publishes_) stream.publish(batch.sequence);
 }
 
 void Flight::fence_tail(bool interrupting) {
   Batch& tail = batches_.back();
   if (tail.interrupts || (tail.fence && !interrupting)) return;
-  tail.fence = stream_.fence(interrupting);
+  tail.fence = fan_.main().fence(interrupting);
   tail.interrupts = interrupting;
   if (interrupting) since_interrupt_ = {};
 }
@@ -151,13 +153,12 @@ std::uint64_t Flight::refill_point() const {
   return point;
 }
 
-Fence* Flight::fence_after(std::uint64_t sequence) {
-  if (sequence <= retired_) return nullptr;
-  const auto fenced = std::find_if(batch_of(sequence), batches_.end(),
+std::pair<Fence*, std::uint64_t> Flight::fence_after(std::uint64_t sequence) {
+  if (sequence <= retired_) return {nullptr, retired_};
+  const auto fenced = std::find_if(batch_of(sequence), batches_.end() - 1,
                                    [](const Batch& batch) { return batch.fence != nullptr; });
-  if (fenced != batches_.end()) return fenced->fence.get();
-  fence_tail(false);
-  return batches_.back().fence.get();
+  if (!fenced->fence) fence_tail(false);
+  return {fenced->fence.get(), fenced->sequence};
 }
 
 }  // namespace lull::daemon

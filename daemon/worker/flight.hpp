@@ -5,6 +5,7 @@
 #include "daemon/device/device.hpp"
 #include "daemon/link/worker_counters.hpp"
 #include "daemon/schedule/cost_model.hpp"
+#include "daemon/worker/fan.hpp"
 #include "daemon/worker/fence_waiter.hpp"
 #include "proto/ring.hpp"
 
@@ -21,22 +22,23 @@ struct Facilities {
 // ends to the client, and arranges for the engine to hear of them when somebody cares.
 class Flight {
  public:
-  // One call into the driver, or none if the device refused it.
+  // Commands that went to the device together.
   struct Step {
     std::uint64_t sequence = 0;  // of its last record
     std::uint32_t jobs = 0;
     Load load;
     JobKey key;
-    bool is_timed = false;  // then it ends its batch
+    bool is_timed = false;         // then it ends its batch
+    std::shared_ptr<Fence> timer;  // if it was not timed on the main stream
   };
 
   // With `reports_times`, the client sees a record finish only after its time is in the ring.
-  Flight(const Facilities& facilities, Stream& stream, RingLayout& ring, CostModel& costs,
-         bool reports_times);
+  Flight(const Facilities& facilities, Fan& fan, RingLayout& ring, CostModel& costs, bool reports_times);
 
   bool is_empty() const { return batches_.empty() && !open_; }
   const Load& load() const { return load_; }
   const Load* open_load() const { return open_ ? &open_->load : nullptr; }
+  bool has_open_jobs() const { return open_ && open_->jobs; }
   std::uint64_t launched() const { return launched_; }
   std::uint64_t retired() const { return retired_; }
 
@@ -55,8 +57,8 @@ class Flight {
   // The sequence number at whose end a full window should be topped up.
   std::uint64_t refill_point() const;
 
-  // A fence at or after a launched `sequence`; null if it has retired.
-  Fence* fence_after(std::uint64_t sequence);
+  // A fence at or after a launched `sequence`, null if that has retired, and how far it reaches.
+  std::pair<Fence*, std::uint64_t> fence_after(std::uint64_t sequence);
 
  private:
   struct Batch {
@@ -76,7 +78,7 @@ class Flight {
   void publish(std::uint64_t sequence);
 
   const Facilities& facilities_;
-  Stream& stream_;
+  Fan& fan_;
   RingLayout& ring_;
   CostModel& costs_;
   const bool reports_times_;

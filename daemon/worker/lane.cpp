@@ -7,6 +7,8 @@ namespace {
 
 // How long after its last job a spinning client still counts as active.
 constexpr Duration spinning_grace = 5ms;
+// Rousing one lane makes the engine look at all, which should stay rare.
+constexpr Duration idle_before_dozing = 20ms;
 constexpr std::size_t usual_record_bytes = 128;
 
 }  // namespace
@@ -18,10 +20,13 @@ Lane::Lane(const Facilities& facilities, Tenant& tenant, std::shared_ptr<QueueRe
       resources_(std::move(resources)),
       options_(options),
       ring_(resources_->ring.as<RingLayout>()),
-      stream_(*resources_->stream),
       reader_(ring_),
       commands_(tenant, facilities.traits),
-      flight_(facilities, stream_, ring_, costs_, options.is_timed) {}
+      batcher_(facilities.traits, commands_, costs_, options.is_timed),
+      fan_(*resources_),
+      issuer_(commands_, fan_, facilities.counters,
+              [this](std::size_t index, const Error& error) { refuse(index, error); }),
+      flight_(facilities, fan_, ring_, costs_, options.is_timed) {}
 
 bool Lane::retire(TimePoint now) {
   const bool has_retired = flight_.retire(now);
@@ -39,26 +44,28 @@ bool Lane::retire(TimePoint now) {
 
 bool Lane::launch(TimePoint now, bool may_launch) {
   const std::uint64_t before = flight_.launched();
-  const bool was_idle = flight_.is_empty();
   std::optional<JobKey> lone_job;
   while (may_launch && has_records() && has_room(flight_.load())) {
     if (commands_.empty()) commands_.refill(reader_);
-    const auto pending = commands_.pending();
-    if (!is_ready(pending.front())) break;
-    if (was_idle && flight_.launched() == before && !reader_.unread_bytes() &&
-        std::none_of(pending.begin(), pending.end() - 1, [](const Command& each) { return each.ends_job; }))
-      lone_job = pending.back().key;
+    if (!is_ready(commands_.pending().front())) break;
+    if (flight_.is_empty()) {
+      fan_.note_idle();
+      if (holds_one_job()) lone_job = commands_.pending().back().key;
+    }
     take_step(now, lone_job.has_value());
   }
   flight_.end_batch();
 
   const bool has_launched = flight_.launched() != before;
-  if (has_launched) last_activity_ = now;
+  if (has_launched) {
+    last_activity_ = now;
+    offered_core_ = lone_job ? ring_.header.offered_core.load(std::memory_order_relaxed) : 0;
+  }
   if (lone_job && options_.wait == Wait::automatic) warm_up_time_ = rhythm_.arrived(*lone_job, now);
 
-  if (is_backlogged_ == has_records()) return has_launched;
-  is_backlogged_ = !is_backlogged_;
-  ring_.header.needs_no_doorbell = is_backlogged_;
+  const Attention attention = has_records() ? Attention::comes_back : Attention::needs_ringing;
+  if (attention == attention_) return has_launched;
+  ring_.header.attention = attention_ = attention;
   // What was written without a doorbell needs another look.
   return true;
 }
@@ -67,67 +74,64 @@ bool Lane::is_ready(const Command& command) const {
   return !command.awaited || command.awaited->flight_.launched() >= command.awaited_sequence;
 }
 
-void Lane::take_step(TimePoint now, bool is_alone) {
-  const Command& command = commands_.pending().front();
-  Flight::Step step{.sequence = flight_.launched() + 1, .load = {.calls = 1}, .key = command.key};
-  if (command.kind != RecordKind::after) {
-    const CostModel::Estimate estimate = costs_.estimate(step.key, now, is_alone);
-    step.load = estimate.load;
-    step.is_timed =
-        estimate.wants_timing || options_.is_timed || (is_alone && facilities_.traits.times_for_free);
-  }
+bool Lane::holds_one_job() const {
+  const auto pending = commands_.pending();
+  return !reader_.unread_bytes() &&
+         std::none_of(pending.begin(), pending.end() - 1, [](const Command& each) { return each.ends_job; });
+}
 
-  if (const Load* batch = flight_.open_load(); batch && is_between_jobs_) {
-    const std::uint64_t backlog =
-        flight_.load().calls + commands_.size() + reader_.unread_bytes() / usual_record_bytes;
-    const bool is_awaited = ring_.header.wake_at.load(std::memory_order_relaxed) == flight_.launched();
-    if (is_awaited || ends_batch(*batch, step.load, backlog)) flight_.end_batch();
-  }
+void Lane::take_step(TimePoint now, bool is_alone) {
+  const Command& first = commands_.pending().front();
+  const Plan plan = batcher_.plan(flight_.load(), now, is_alone);
+  Flight::Step step{.sequence = flight_.launched() + plan.count,
+                    .load = plan.load,
+                    .key = first.key,
+                    .is_timed = plan.is_timed};
+  Fence* const awaited = first.awaited ? fence_for(first) : nullptr;
+  if (flight_.open_load() && is_between_jobs_) end_batch_before(step.load, awaited);
   flight_.prepare(tenant_.lanes.size() > 1);
 
-  WorkerCounters& counters = facilities_.counters;
-  const bool is_kernel = command.kind == RecordKind::launch;
   ring_.header.started.store(step.sequence, std::memory_order_release);
-  counters.jobs_started.fetch_add(is_kernel, std::memory_order_relaxed);
-  try {
-    if (step.is_timed) stream_.start_timer();
-    issue(command, commands_.launches().front());
-    step.jobs = is_kernel;
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::device_lost || error.code() == ErrorCode::internal) throw;
-    tenant_.tell_refused(options_.id, step.sequence, error);
-    ++ring_.header.refusals;
-    counters.jobs_refused += is_kernel;
+  if (first.kind != RecordKind::after) {
+    issuer_.issue(plan, step);
+  } else if (Stream& stream = fan_.barrier(); awaited) {
+    stream.wait_for(*awaited);
   }
-  note_launch_times(flight_.launched() + 1, step.sequence, now);
-  is_between_jobs_ = command.ends_job;
-  commands_.pop(1);
+  if (options_.is_timed || !first.is_independent) note_launch_times(plan.count, now);
+  is_between_jobs_ = commands_.pending()[plan.count - 1].ends_job;
+  commands_.pop(plan.count);
   flight_.add(step, now);
 }
 
-void Lane::issue(const Command& command, const Launch& launch) {
-  switch (command.kind) {
-    case RecordKind::launch:
-      if (is_empty(launch.shape)) return;
-      stream_.launch(launch);
-      facilities_.counters.launches.fetch_add(1, std::memory_order_relaxed);
-      return;
-    case RecordKind::copy:
-      if (command.to.size) stream_.copy(command.from, command.to);
-      return;
-    case RecordKind::zero:
-      if (command.to.size) stream_.zero(command.to);
-      return;
-    case RecordKind::after:
-      if (command.awaited == this) return;
-      if (Fence* fence = command.awaited->flight_.fence_after(command.awaited_sequence))
-        stream_.wait_for(*fence);
-      return;
-  }
+void Lane::end_batch_before(const Load& next, bool waits) {
+  const Load& batch = *flight_.open_load();
+  const std::uint64_t backlog =
+      flight_.load().calls + commands_.size() + reader_.unread_bytes() / usual_record_bytes;
+  const bool is_awaited = ring_.header.wake_at.load(std::memory_order_relaxed) == flight_.launched();
+  const bool feeds_others = flight_.launched() < feeds_others_until_;
+  if (is_awaited || ends_batch(batch, next, backlog) ||
+      (feeds_others && ends_feeding_batch(batch, flight_.has_open_jobs(), waits)))
+    flight_.end_batch();
 }
 
-void Lane::note_launch_times(std::uint64_t first, std::uint64_t last, TimePoint now) {
-  for (std::uint64_t sequence = first; sequence <= last; ++sequence) {
+Fence* Lane::fence_for(const Command& wait) {
+  Lane& other = *wait.awaited;
+  if (&other == this) return nullptr;
+  other.feeds_others_until_ = other.flight_.launched() + window_calls;
+  std::uint64_t& awaited_already = awaited_already_[&other];
+  if (wait.awaited_sequence <= awaited_already) return nullptr;
+  const auto [fence, sequence] = other.flight_.fence_after(wait.awaited_sequence);
+  awaited_already = sequence;
+  return fence;
+}
+
+void Lane::refuse(std::size_t index, const Error& error) {
+  tenant_.tell_refused(options_.id, flight_.launched() + 1 + index, error);
+  ++ring_.header.refusals;
+}
+
+void Lane::note_launch_times(std::size_t count, TimePoint now) {
+  for (std::uint64_t sequence = flight_.launched() + 1; count--; ++sequence) {
     RecordTiming& timing = ring_.timing(sequence);
     timing.sequence.store(0, std::memory_order_relaxed);
     timing.launched.store(now.time_since_epoch().count(), std::memory_order_release);
@@ -141,8 +145,18 @@ TimePoint Lane::watch(TimePoint now, std::uint64_t also_wanted) {
   std::uint64_t wanted = std::min({also_wanted, ring_.header.wake_at.load(), ring_.header.notify_at.load()});
   if (tenant_.has_left) wanted = std::min(wanted, flight_.launched());
   if (!kept_.empty()) wanted = std::min(wanted, kept_.front().first);
-  if (is_backlogged_ && !has_room(flight_.load())) wanted = std::min(wanted, flight_.refill_point());
+  if (has_records() && !has_room(flight_.load())) wanted = std::min(wanted, flight_.refill_point());
   return flight_.watch(wanted, now);
+}
+
+bool Lane::doze(TimePoint now) {
+  if (now < last_activity_ + idle_before_dozing || has_records() || !flight_.is_empty() ||
+      warm_up_time_ != never)
+    return false;
+  ring_.header.attention = attention_ = Attention::needs_rousing;
+  // For what was written before the client could see that.
+  look();
+  return !has_records() && ring_.header.notify_at > flight_.retired();
 }
 
 bool Lane::is_spinning(TimePoint now) const {
@@ -153,7 +167,7 @@ bool Lane::is_spinning(TimePoint now) const {
 
 void Lane::warm_up(bool is_needed) {
   warm_up_time_ = never;
-  if (is_needed && !tenant_.has_left) stream_.warm_up();
+  if (is_needed && !tenant_.has_left) fan_.main().warm_up();
 }
 
 void Lane::keep_alive(std::shared_ptr<void> resource) {

@@ -2,10 +2,10 @@
 
 #include <deque>
 #include <lull/options.hpp>
+#include <unordered_map>
 
 #include "daemon/schedule/rhythm.hpp"
-#include "daemon/worker/commands.hpp"
-#include "daemon/worker/flight.hpp"
+#include "daemon/worker/issuer.hpp"
 
 namespace lull::daemon {
 
@@ -21,8 +21,10 @@ class Lane {
   Lane(const Facilities& facilities, Tenant& tenant, std::shared_ptr<QueueResources> resources,
        const LaneOptions& options);
 
+  Tenant& tenant() const { return tenant_; }
   const LaneOptions& options() const { return options_; }
   Flight& flight() { return flight_; }
+  bool has_records() const { return !tenant_.has_left && (!commands_.empty() || reader_.unread_bytes()); }
 
   // The steps of one turn of the engine, in order. Those that return a bool tell whether anything changed.
   void look() { reader_.look(); }
@@ -33,8 +35,13 @@ class Lane {
   // of `also_wanted`.
   TimePoint watch(TimePoint now, std::uint64_t also_wanted);
 
+  // Whether it has been idle for long, and needs no turn until its client rouses the engine.
+  bool doze(TimePoint now);
+
   // Whether the client watches memory, and expects the worker to do the same.
   bool is_spinning(TimePoint now) const;
+  // The core that the client sleeps on while its last job runs, counted from 1, or else 0.
+  std::uint32_t offered_core() const { return offered_core_; }
 
   // When the client's next job is expected soon after, if its rhythm is known.
   TimePoint warm_up_time() const { return warm_up_time_; }
@@ -44,28 +51,36 @@ class Lane {
   void keep_alive(std::shared_ptr<void> resource);
 
  private:
-  bool has_records() const { return !tenant_.has_left && (!commands_.empty() || reader_.unread_bytes()); }
   bool is_ready(const Command& command) const;
+  bool holds_one_job() const;
   void take_step(TimePoint now, bool is_alone);
-  void issue(const Command& command, const Launch& launch);
-  void note_launch_times(std::uint64_t first, std::uint64_t last, TimePoint now);
+  void end_batch_before(const Load& next, bool waits);
+  // Null if this queue has nothing, or nothing new, to wait for.
+  Fence* fence_for(const Command& wait);
+  void refuse(std::size_t index, const Error& error);
+  void note_launch_times(std::size_t count, TimePoint now);
 
   const Facilities& facilities_;
   Tenant& tenant_;
   const std::shared_ptr<QueueResources> resources_;
   const LaneOptions options_;
   RingLayout& ring_;
-  Stream& stream_;
 
   RingReader reader_;
   Commands commands_;
   CostModel costs_;
+  Batcher batcher_;
+  Fan fan_;
+  Issuer issuer_;
   Rhythm rhythm_;
   std::deque<std::pair<std::uint64_t, std::shared_ptr<void>>> kept_;
   Flight flight_;
+  std::unordered_map<const Lane*, std::uint64_t> awaited_already_;
+  std::uint64_t feeds_others_until_ = 0;
+  std::uint32_t offered_core_ = 0;
   bool is_between_jobs_ = true;
-  bool is_backlogged_ = false;
-  TimePoint last_activity_;
+  Attention attention_ = Attention::needs_ringing;
+  TimePoint last_activity_ = Clock::now();
   TimePoint warm_up_time_ = never;
 };
 

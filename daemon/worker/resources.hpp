@@ -5,9 +5,10 @@
 #include <memory>
 #include <vector>
 
-#include "daemon/device/device.hpp"
+#include "daemon/worker/fusions.hpp"
 #include "proto/launch_record.hpp"
 #include "proto/ring.hpp"
+#include "proto/shared_memory.hpp"
 
 namespace lull::daemon {
 
@@ -21,6 +22,7 @@ inline Receipt make_receipt(std::function<void()> task) {
 
 struct Region {
   Receipt receipt;
+  std::shared_ptr<void> pages;  // of host memory
   std::unique_ptr<Memory> memory;
 };
 
@@ -36,6 +38,7 @@ struct LoadedProgram {
   Receipt receipt;
   std::shared_ptr<const Binary> binary;
   std::unique_ptr<Program> program;
+  std::shared_ptr<Fusions> fusions;  // null if the device does not fuse
   std::vector<LoadedKernel> kernels;
 };
 
@@ -43,6 +46,7 @@ struct QueueResources {
   Receipt receipt;
   SharedMemory ring;
   std::unique_ptr<Stream> stream;
+  std::vector<std::unique_ptr<Stream>> side_streams;
 };
 
 // Indexed by the client's ids.

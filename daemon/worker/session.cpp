@@ -108,7 +108,10 @@ void Session::handle(wire::Request& request, Descriptor descriptor) {
       const wire::Reply reply = self->perform(whole->first, std::move(whole->second));
       if (reply.body_case() != wire::Reply::BODY_NOT_SET) self->channel_.send(reply);
     } catch (const std::exception& error) {
-      self->channel_.send(failure_reply(whole->first.id(), error));
+      const wire::Reply reply = failure_reply(whole->first.id(), error);
+      self->channel_.send(reply);
+      if (const Error failure = from_wire(reply.failure()); failure.code() == ErrorCode::protocol)
+        self->setting_.loop.post([self] { self->end(); });
     }
   };
   const wire::Request& kept = whole->first;

@@ -1,5 +1,6 @@
 #include "daemon/worker/workshop.hpp"
 
+#include <spdlog/spdlog.h>
 #include <sys/mman.h>
 
 #include <future>
@@ -33,7 +34,7 @@ std::shared_ptr<LoadedProgram> Workshop::load(ProgramId id, std::shared_ptr<cons
   } else {
     (*loading)();
   }
-  auto program = own(LoadedProgram{std::move(receipt), binary, loaded.get()}, true);
+  auto program = own(LoadedProgram{std::move(receipt), binary, loaded.get(), fusions_of(binary)}, true);
   for (std::size_t index = 0; index < binary->kernels.size(); ++index) {
     Kernel& kernel = program->program->kernel(index);
     program->kernels.push_back({KernelLayout(id, index, *kernel.signature, kernel.limits), &kernel});
@@ -41,11 +42,46 @@ std::shared_ptr<LoadedProgram> Workshop::load(ProgramId id, std::shared_ptr<cons
   return program;
 }
 
+std::shared_ptr<Fusions> Workshop::fusions_of(const std::shared_ptr<const Binary>& binary) {
+  if (!device_.traits().fuses) return nullptr;
+  const std::scoped_lock lock(fusions_mutex_);
+  std::erase_if(fusions_, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<Fusions> fusions = fusions_[binary.get()].lock();
+  if (fusions) return fusions;
+  fusions = std::make_shared<Fusions>(
+      [this, binary](const std::weak_ptr<Fusions>& owner, Fusions::Variant variant) {
+        compilers_.post([this, binary, owner, variant] { build_fusion(binary, owner, variant); });
+      });
+  fusions_[binary.get()] = fusions;
+  return fusions;
+}
+
+void Workshop::build_fusion(const std::shared_ptr<const Binary>& binary, const std::weak_ptr<Fusions>& owner,
+                            Fusions::Variant variant) {
+  const std::uint32_t table_bytes = 8192;
+  const auto tell_why_not = [binary, variant](const std::exception& reason) {
+    spdlog::info("{} is launched plainly: {}", printable(variant.kernel->name), printable(reason.what()));
+  };
+  try {
+    engine_.when_drained(
+        [this, owner, variant, tell_why_not,
+         kernel = device_.compiler().fuse(*binary, *variant.kernel, variant.grid_z, table_bytes)] {
+          try {
+            if (const auto fusions = owner.lock()) fusions->add(variant, device_.load_fusion(kernel));
+          } catch (const Error& error) {
+            tell_why_not(error);
+          }
+        });
+  } catch (const std::exception& error) {
+    tell_why_not(error);
+  }
+}
+
 std::shared_ptr<Region> Workshop::allocate(std::uint64_t bytes, Receipt receipt) {
   if (bytes > device_.traits().largest_region)
     fail(ErrorCode::out_of_memory, "out of device memory: {} wanted, and {} has room for {} in one piece",
          format_bytes(bytes), device_.description().name(), format_bytes(device_.traits().largest_region));
-  return own(Region{std::move(receipt), device_.allocate(bytes)}, false);
+  return own(Region{std::move(receipt), nullptr, device_.allocate(bytes)}, false);
 }
 
 std::shared_ptr<Region> Workshop::pin(Descriptor memfd, Receipt receipt) {
@@ -56,7 +92,10 @@ std::shared_ptr<Region> Workshop::pin(Descriptor memfd, Receipt receipt) {
          format_bytes(memory.size()), device_.description().name(), format_bytes(limit));
   // Faulting the pages in here is quicker than the driver's way, and holds none of its locks.
   if (!device_.traits().uses_host_memory) ::madvise(memory.data(), memory.size(), MADV_POPULATE_WRITE);
-  return own(Region{std::move(receipt), device_.pin(std::move(memory))}, true);
+  const std::span pages(memory.data(), memory.size());
+  // Giving pages back takes longer than unpinning them, and need not hold up the engine.
+  auto mapping = own(std::pair(std::move(receipt), std::move(memory)), false);
+  return own(Region{nullptr, std::move(mapping), device_.pin(pages)}, true);
 }
 
 std::shared_ptr<QueueResources> Workshop::open_queue(Descriptor ring, Receipt receipt) {

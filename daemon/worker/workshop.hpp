@@ -28,10 +28,15 @@ class Workshop {
  private:
   template <class Resource>
   std::shared_ptr<Resource> own(Resource resource, bool may_stall);
+  std::shared_ptr<Fusions> fusions_of(const std::shared_ptr<const Binary>& binary);
+  void build_fusion(const std::shared_ptr<const Binary>& binary, const std::weak_ptr<Fusions>& owner,
+                    Fusions::Variant variant);
 
   Device& device_;
   Engine& engine_;
   ProgramCache cache_;
+  std::mutex fusions_mutex_;
+  std::map<const Binary*, std::weak_ptr<Fusions>> fusions_;
   ThreadPool compilers_{4};
   ThreadPool allocators_{2};
 };

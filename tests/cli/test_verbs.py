@@ -31,7 +31,8 @@ def test_a_new_daemons_status_prints_its_zeros(lull, daemon):
     status = json.loads(succeeds(lull("status", "--json")))
     assert (status["pid"], status["socket"]) == (daemon.process.pid, str(daemon.socket))
     assert (status["workers"], status["clients"]) == ([], [])
-    assert status["totals"] == {"jobs_completed": 0, "jobs_failed": 0, "launches": 0, "worker_restarts": 0}
+    totals = ["jobs_completed", "jobs_failed", "launches", "fused_jobs", "chained_jobs", "worker_restarts"]
+    assert status["totals"] == dict.fromkeys(totals, 0)
 
 
 def test_status_counts_the_jobs_and_shows_the_warm_worker(lull):

@@ -102,7 +102,7 @@ TEST_P(RingRecords, APlaceMustBeInsideARegionOfTheWriters) {
   EXPECT_THAT([&] { write(copy(at(0, 4), at(8, 8)).header); }, fails_with(protocol, "differ in size"));
 }
 
-TEST_P(RingRecords, DISABLED_ACopyOntoItselfHarmsOnlyItsWriter) {
+TEST_P(RingRecords, ACopyOntoItselfHarmsOnlyItsWriter) {
   if (is_cuda()) GTEST_SKIP() << "CUDA takes such a copy";
   EXPECT_THAT([&] { write(copy(at(0, 8), at(4, 8)).header); }, fails_with(protocol, "overlap"));
 }

@@ -113,15 +113,20 @@ TEST_F(Ring, RoomComesBackOnlyOnRelease) {
 }
 
 TEST_F(Ring, TheDoorbellRingsOnlyForAWorkerThatNeedsIt) {
+  std::uint32_t sleep = 1;
   const auto rings_with = [&](bool asleep, bool comes_back) {
     doorbell.rings = 0;
-    doorbell.asleep = asleep;
-    writer.header().needs_no_doorbell = comes_back;
+    doorbell.asleep = asleep ? sleep : 0;
+    writer.header().attention = comes_back ? Attention::comes_back : Attention::needs_ringing;
     append(random_record(dice));
     writer.publish();
     return doorbell.rings > 0;
   };
   EXPECT_TRUE(rings_with(true, false));
+  EXPECT_FALSE(rings_with(true, false)) << "it was woken from this sleep already";
+  ++sleep;
+  EXPECT_TRUE(rings_with(true, false));
+  ++sleep;
   EXPECT_FALSE(rings_with(true, true));
   EXPECT_FALSE(rings_with(false, false));
 }

@@ -28,7 +28,14 @@ class LULL_API Memory {
   std::byte* host_address() const { return host_address_; }
 
   // `count` elements, starting at `first`.
-  Memory slice(std::size_t first, std::size_t count) const;
+  Memory slice(std::size_t first, std::size_t count) const {
+    if (first > size_ || count > size_ - first) refuse_slice(first, count);
+    Memory part = *this;
+    part.offset_bytes_ += first * element_.size;
+    part.size_ = count;
+    if (host_address_) part.host_address_ += first * element_.size;
+    return part;
+  }
 
   // Both copy exactly `size_bytes()`, after the jobs that use this memory, and wait for the copy.
   void write_bytes(std::span<const std::byte> from) const;
@@ -39,6 +46,7 @@ class LULL_API Memory {
 
  private:
   friend struct detail::Access;
+  [[noreturn]] void refuse_slice(std::size_t first, std::size_t count) const;
 
   std::shared_ptr<detail::Allocation> allocation_;
   std::byte* host_address_ = nullptr;

@@ -29,7 +29,8 @@ struct Ticket {
 }  // namespace detail
 
 struct QueueOptions {
-  // Declares the queue's jobs independent of each other, so that they may run in any order or at once.
+  // Declares the queue's jobs independent of each other, so that they may run in any order or at once. Those
+  // of one kernel and shape that pile up then share a launch.
   bool unordered = false;
   // Measures each job on the device, for `JobTimes::running`. Costs some microseconds and a wake-up a job.
   bool timed = false;
@@ -56,7 +57,7 @@ class LULL_API Job {
   bool wait_for(std::chrono::nanoseconds timeout);
   // Whether `wait` would return, or throw, at once.
   bool done() const;
-  // Waits first.
+  // Waits first. An unordered queue has to be `timed` for this.
   JobTimes times();
 
  private:

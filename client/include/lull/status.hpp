@@ -27,6 +27,8 @@ struct JobCounts {
   std::uint64_t jobs_completed = 0;  // kernels; transfers are not counted
   std::uint64_t jobs_failed = 0;
   std::uint64_t launches = 0;
+  std::uint64_t fused_jobs = 0;    // shared a launch with others
+  std::uint64_t chained_jobs = 0;  // ran in a graph
 };
 
 struct Status {

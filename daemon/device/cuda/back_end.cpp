@@ -4,8 +4,7 @@
 #include <cstdlib>
 
 #include "daemon/compile/cuda/cuda_compiler.hpp"
-#include "daemon/device/cuda/memory.hpp"
-#include "daemon/device/cuda/program.hpp"
+#include "daemon/device/cuda/fused_function.hpp"
 #include "daemon/device/cuda/stream.hpp"
 #include "daemon/device/uuid.hpp"
 #include "proto/lull.pb.h"
@@ -49,10 +48,12 @@ class CudaDevice final : public Device {
  public:
   explicit CudaDevice(int index) : device_(device_at(index)), description_(describe(index)) {
     traits_.largest_region = description_.memory_bytes();
+    traits_.compute_units = description_.compute_units();
     create_context(device_);
     wiping_ = new_stream();
     idle_module_ = load_module(idle_ptx);
-    idle_kernel_ = find_function(idle_module_.get(), "lull_idle");
+    idle_kernel_ = Function(device_, idle_module_.get(), "lull_idle").handle;
+    chains_.emplace(idle_kernel_);
     compiler_ = make_cuda_compiler(10 * attribute(device_, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                                        attribute(device_, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
                                    assemble);
@@ -62,23 +63,32 @@ class CudaDevice final : public Device {
   const DeviceTraits& traits() const override { return traits_; }
   const Compiler& compiler() const override { return *compiler_; }
 
-  std::unique_ptr<Program> load(const Binary& binary) override { return load_program(device_, binary); }
+  std::unique_ptr<Program> load(const Binary& binary) override {
+    return load_program(device_, binary, [this](CUmodule module) { chains_->forget(module); });
+  }
+  std::unique_ptr<Fusion> load_fusion(const FusedKernel& kernel) override {
+    return std::make_unique<FusedFunction>(device_, kernel);
+  }
   std::unique_ptr<Memory> allocate(std::uint64_t bytes) override {
     return allocate_slab(device_, bytes, wiping_.get());
   }
-  std::unique_ptr<Memory> pin(SharedMemory memory) override { return pin_host_memory(std::move(memory)); }
+  std::unique_ptr<Memory> pin(std::span<std::byte> pages) override { return pin_host_memory(pages); }
   std::unique_ptr<Stream> create_stream(std::atomic<std::uint64_t>& completion_word) override {
-    return make_stream(completion_word, idle_kernel_);
+    return make_stream(completion_word, idle_kernel_, *chains_);
   }
 
  private:
   CUdevice device_;
   wire::Device description_;
-  DeviceTraits traits_{
-      .writes_completion = true, .has_interrupt = true, .shares_regions = true, .has_stalling_calls = true};
+  DeviceTraits traits_{.writes_completion = true,
+                       .has_interrupt = true,
+                       .shares_regions = true,
+                       .has_stalling_calls = true,
+                       .fuses = true};
   Owned<CUstream> wiping_;
   Owned<CUmodule> idle_module_;
   CUfunction idle_kernel_ = nullptr;
+  std::optional<Chains> chains_;
   std::unique_ptr<Compiler> compiler_;
 };
 

@@ -12,6 +12,9 @@ ErrorCode code_of(CUresult status) {
     case CUDA_ERROR_INVALID_VALUE:
     case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
     case CUDA_ERROR_INVALID_CLUSTER_SIZE:
+    case CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE:
+    case CUDA_ERROR_NOT_SUPPORTED:
+    case CUDA_ERROR_NOT_PERMITTED:
       return ErrorCode::invalid_argument;
     case CUDA_ERROR_NO_DEVICE:
     case CUDA_ERROR_DEVICE_UNAVAILABLE:
@@ -52,7 +55,7 @@ const Driver& current() {
   return bound;
 }
 
-void fail_with(CUresult status, std::string_view action) {
+void fail_with(CUresult status, std::string_view action, std::optional<ErrorCode> code) {
   const char* name = "unknown";
   const char* text = "unknown error";
   if (driver().cuGetErrorName(status, &name) || driver().cuGetErrorString(status, &text))
@@ -60,7 +63,7 @@ void fail_with(CUresult status, std::string_view action) {
   // A kernel's fault surfaces in whichever call comes next.
   if (code_of(status) == ErrorCode::device_lost)
     fail(ErrorCode::device_lost, "a kernel crashed: {} ({})", text, name);
-  fail(code_of(status), "cannot {}: {} ({})", action, text, name);
+  fail(code.value_or(code_of(status)), "cannot {}: {} ({})", action, text, name);
 }
 
 int attribute(CUdevice device, CUdevice_attribute which) {

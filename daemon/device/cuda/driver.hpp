@@ -4,6 +4,7 @@
 #include <cuda.h>
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "proto/shared_library.hpp"
@@ -32,6 +33,13 @@ struct Driver {
   LULL_DRIVER_FUNCTION(cuFuncSetAttribute);
   LULL_DRIVER_FUNCTION(cuGetErrorName);
   LULL_DRIVER_FUNCTION(cuGetErrorString);
+  LULL_DRIVER_FUNCTION(cuGraphAddKernelNode);
+  LULL_DRIVER_FUNCTION(cuGraphCreate);
+  LULL_DRIVER_FUNCTION(cuGraphDestroy);
+  LULL_DRIVER_FUNCTION(cuGraphExecDestroy);
+  LULL_DRIVER_FUNCTION(cuGraphExecKernelNodeSetParams);
+  LULL_DRIVER_FUNCTION(cuGraphInstantiateWithFlags);
+  LULL_DRIVER_FUNCTION(cuGraphLaunch);
   LULL_DRIVER_FUNCTION(cuInit);
   LULL_DRIVER_FUNCTION(cuLaunchKernel);
   LULL_DRIVER_FUNCTION(cuLinkAddData);
@@ -55,6 +63,7 @@ struct Driver {
   LULL_DRIVER_FUNCTION(cuModuleGetFunction);
   LULL_DRIVER_FUNCTION(cuModuleLoadData);
   LULL_DRIVER_FUNCTION(cuModuleUnload);
+  LULL_DRIVER_FUNCTION(cuOccupancyMaxActiveBlocksPerMultiprocessor);
   LULL_DRIVER_FUNCTION(cuStreamCreate);
   LULL_DRIVER_FUNCTION(cuStreamDestroy);
   LULL_DRIVER_FUNCTION(cuStreamWaitEvent);
@@ -72,7 +81,8 @@ const Driver& driver();
 void create_context(CUdevice device);
 const Driver& current();
 
-[[noreturn]] void fail_with(CUresult status, std::string_view action);
+// With the code that fits `status`, unless one is given.
+[[noreturn]] void fail_with(CUresult status, std::string_view action, std::optional<ErrorCode> code = {});
 
 inline void check(CUresult status, std::string_view action) {
   if (status != CUDA_SUCCESS) fail_with(status, action);
@@ -85,6 +95,8 @@ std::string driver_version();
 
 struct Destroy {
   void operator()(CUevent event) const { current().cuEventDestroy(event); }
+  void operator()(CUgraph graph) const { current().cuGraphDestroy(graph); }
+  void operator()(CUgraphExec graph) const { current().cuGraphExecDestroy(graph); }
   void operator()(CUlinkState linker) const { current().cuLinkDestroy(linker); }
   void operator()(CUmodule module) const { current().cuModuleUnload(module); }
   void operator()(CUstream stream) const { current().cuStreamDestroy(stream); }

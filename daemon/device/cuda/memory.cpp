@@ -49,6 +49,7 @@ class Slab final : public AddressedMemory {
 
     const CUmemAccessDesc access{.location = kind.location, .flags = CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
     check(cu.cuMemSetAccess(address, mapped_bytes_, &access, 1), "map device memory");
+    zero();
     is_usable_ = true;
   }
 
@@ -59,11 +60,13 @@ class Slab final : public AddressedMemory {
   }
 
  private:
-  void wipe() noexcept try {
-    check(current().cuMemsetD8Async(address, 0, mapped_bytes_, wiping_), "zero freed memory");
-    const auto wiped = record_event(wiping_, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
-    check(current().cuEventSynchronize(wiped.get()), "zero freed memory");
-  } catch (const Error& error) {
+  void zero() {
+    check(current().cuMemsetD8Async(address, 0, mapped_bytes_, wiping_), "zero memory");
+    const auto zeroed = record_event(wiping_, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
+    check(current().cuEventSynchronize(zeroed.get()), "zero memory");
+  }
+
+  void wipe() noexcept try { zero(); } catch (const Error& error) {
     spdlog::debug("{}", error.what());
   }
 
@@ -76,15 +79,12 @@ class Slab final : public AddressedMemory {
 
 class PinnedMemory final : public AddressedMemory {
  public:
-  explicit PinnedMemory(SharedMemory memory)
-      : AddressedMemory(memory.size(), true),
-        memory_(std::move(memory)),
-        registration_(memory_.data(), size) {
+  explicit PinnedMemory(std::span<std::byte> pages)
+      : AddressedMemory(pages.size(), true), registration_(pages.data(), size) {
     address = registration_.address();
   }
 
  private:
-  SharedMemory memory_;
   Registration registration_;
 };
 
@@ -102,8 +102,8 @@ std::unique_ptr<Memory> allocate_slab(CUdevice device, std::uint64_t bytes, CUst
   return slab;
 }
 
-std::unique_ptr<Memory> pin_host_memory(SharedMemory memory) {
-  return std::make_unique<PinnedMemory>(std::move(memory));
+std::unique_ptr<Memory> pin_host_memory(std::span<std::byte> pages) {
+  return std::make_unique<PinnedMemory>(pages);
 }
 
 }  // namespace lull::daemon::cuda

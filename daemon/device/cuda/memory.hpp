@@ -36,6 +36,6 @@ class Registration {
 // `wiping` is the stream that zeroes the memory when it is destroyed.
 std::unique_ptr<Memory> allocate_slab(CUdevice device, std::uint64_t bytes, CUstream wiping);
 
-std::unique_ptr<Memory> pin_host_memory(SharedMemory memory);
+std::unique_ptr<Memory> pin_host_memory(std::span<std::byte> pages);
 
 }  // namespace lull::daemon::cuda

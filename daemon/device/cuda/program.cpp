@@ -44,31 +44,58 @@ LaunchLimits limits_of(CUdevice device, CUfunction function) {
 
 class Module final : public Program {
  public:
-  Module(CUdevice device, const Binary& binary)
-      : module_(load_module(binary.image)), functions_(binary.kernels.size()) {
+  Module(CUdevice device, const Binary& binary, std::function<void(CUmodule)> before_unloading)
+      : module_(load_module(binary.image)), before_unloading_(std::move(before_unloading)) {
     const bool may_require_blocks = binary.ptx.find(".reqntid") != std::string::npos;
-    for (std::size_t index = 0; index < functions_.size(); ++index) {
-      Function& function = functions_[index];
-      function.signature = &binary.kernels[index];
-      function.handle = find_function(module_.get(), function.signature->symbol);
-      function.limits = limits_of(device, function.handle);
-      if (may_require_blocks)
-        function.limits.required_block = required_block(binary.ptx, function.signature->symbol);
-      // Without this, launches stop at 48 KiB.
-      check(current().cuFuncSetAttribute(function.handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                         int(function.limits.shared_bytes)),
-            "allow a kernel its shared memory");
+    for (const Signature& signature : binary.kernels) {
+      Function& function = functions_.emplace_back(device, module_.get(), signature.symbol);
+      function.signature = &signature;
+      if (may_require_blocks) function.limits.required_block = required_block(binary.ptx, signature.symbol);
+      // A graph's node cannot be turned into one that has clusters.
+      function.chains = !function_attribute(function.handle, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH);
     }
   }
+
+  ~Module() override { before_unloading_(module_.get()); }
 
   Kernel& kernel(std::size_t index) override { return functions_[index]; }
 
  private:
   Owned<CUmodule> module_;
+  std::function<void(CUmodule)> before_unloading_;
   std::vector<Function> functions_;
 };
 
 }  // namespace
+
+Function::Function(CUdevice device, CUmodule module, const std::string& symbol) : module(module) {
+  check(current().cuModuleGetFunction(&handle, module, symbol.c_str()), "find kernel " + symbol);
+  limits = limits_of(device, handle);
+  // Without this, launches stop at 48 KiB.
+  check(current().cuFuncSetAttribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                     int(limits.shared_bytes)),
+        "allow a kernel its shared memory");
+}
+
+CUDA_KERNEL_NODE_PARAMS launch_parameters(CUfunction function, const Shape& shape, void** values) {
+  return {.func = function,
+          .gridDimX = unsigned(block_count(shape, 0)),
+          .gridDimY = unsigned(block_count(shape, 1)),
+          .gridDimZ = unsigned(block_count(shape, 2)),
+          .blockDimX = shape.block[0],
+          .blockDimY = shape.block[1],
+          .blockDimZ = shape.block[2],
+          .sharedMemBytes = unsigned(shape.shared_bytes),
+          .kernelParams = values};
+}
+
+void launch_kernel(const CUDA_KERNEL_NODE_PARAMS& parameters, CUstream stream) {
+  check(
+      current().cuLaunchKernel(parameters.func, parameters.gridDimX, parameters.gridDimY, parameters.gridDimZ,
+                               parameters.blockDimX, parameters.blockDimY, parameters.blockDimZ,
+                               parameters.sharedMemBytes, stream, parameters.kernelParams, nullptr),
+      "launch the kernel");
+}
 
 std::string assemble(const std::string& ptx) {
   std::array<char, 16384> log{};
@@ -106,14 +133,9 @@ Owned<CUmodule> load_module(const std::string& image) {
   return Owned<CUmodule>(module);
 }
 
-CUfunction find_function(CUmodule module, const std::string& symbol) {
-  CUfunction function = nullptr;
-  check(current().cuModuleGetFunction(&function, module, symbol.c_str()), "find kernel " + symbol);
-  return function;
-}
-
-std::unique_ptr<Program> load_program(CUdevice device, const Binary& binary) {
-  return std::make_unique<Module>(device, binary);
+std::unique_ptr<Program> load_program(CUdevice device, const Binary& binary,
+                                      std::function<void(CUmodule)> before_unloading) {
+  return std::make_unique<Module>(device, binary, std::move(before_unloading));
 }
 
 }  // namespace lull::daemon::cuda

@@ -1,7 +1,6 @@
 #include "daemon/device/cuda/stream.hpp"
 
-#include "daemon/device/cuda/memory.hpp"
-#include "daemon/device/cuda/program.hpp"
+#include "daemon/device/cuda/fused_function.hpp"
 
 namespace lull::daemon::cuda {
 namespace {
@@ -35,25 +34,22 @@ class Event final : public Fence {
 
 class CudaStream final : public Stream {
  public:
-  CudaStream(std::atomic<std::uint64_t>& completion_word, CUfunction idle_kernel)
-      : completion_word_(&completion_word, sizeof completion_word), idle_kernel_(idle_kernel) {}
-
-  void launch(const Launch& launch) override {
-    const std::size_t count = launch.arguments.size();
-    addresses_.resize(count);
-    values_.resize(count);
-    for (std::size_t index = 0; index < count; ++index) {
-      const LaunchArgument& argument = launch.arguments[index];
-      addresses_[index] = address_of(argument.range);
-      values_[index] = argument.value ? const_cast<void*>(argument.value) : &addresses_[index];
-    }
-    const Shape& shape = launch.shape;
-    check(
-        current().cuLaunchKernel(static_cast<Function*>(launch.kernel)->handle, block_count(shape, 0),
-                                 block_count(shape, 1), block_count(shape, 2), shape.block[0], shape.block[1],
-                                 shape.block[2], shape.shared_bytes, stream_.get(), values_.data(), nullptr),
-        "launch the kernel");
+  CudaStream(std::atomic<std::uint64_t>* completion_word, CUfunction idle_kernel, Chains& chains)
+      : idle_kernel_(idle_kernel), chains_(chains) {
+    if (completion_word) completion_word_.emplace(completion_word, sizeof *completion_word);
   }
+
+  std::unique_ptr<Stream> sibling() override {
+    return std::make_unique<CudaStream>(nullptr, idle_kernel_, chains_);
+  }
+
+  void launch(const Launch& launch) override { launch_kernel(parameters_.of(launch), stream_.get()); }
+
+  void launch_fused(Fusion& fusion, std::span<const Launch* const> jobs) override {
+    static_cast<FusedFunction&>(fusion).launch(jobs, stream_.get());
+  }
+
+  void launch_chain(std::span<const Launch> jobs) override { chains_.launch(jobs, stream_.get()); }
 
   void copy(const Range& from, const Range& to) override {
     check(current().cuMemcpyAsync(address_of(to), address_of(from), from.size, stream_.get()), "copy memory");
@@ -77,28 +73,28 @@ class CudaStream final : public Stream {
   }
 
   void publish(std::uint64_t sequence) override {
-    check(current().cuStreamWriteValue64(stream_.get(), completion_word_.address(), sequence, 0),
+    check(current().cuStreamWriteValue64(stream_.get(), completion_word_->address(), sequence, 0),
           "mark a batch");
   }
 
   void warm_up() override {
-    check(current().cuLaunchKernel(idle_kernel_, 1, 1, 1, 1, 1, 1, 0, stream_.get(), nullptr, nullptr),
-          "launch a kernel");
+    launch_kernel(launch_parameters(idle_kernel_, grid(1, 1), nullptr), stream_.get());
   }
 
  private:
-  Registration completion_word_;
+  std::optional<Registration> completion_word_;
   CUfunction idle_kernel_;
+  Chains& chains_;
   Owned<CUstream> stream_ = new_stream();
   Owned<CUevent> timer_start_;
-  std::vector<CUdeviceptr> addresses_;
-  std::vector<void*> values_;
+  Parameters parameters_;
 };
 
 }  // namespace
 
-std::unique_ptr<Stream> make_stream(std::atomic<std::uint64_t>& completion_word, CUfunction idle_kernel) {
-  return std::make_unique<CudaStream>(completion_word, idle_kernel);
+std::unique_ptr<Stream> make_stream(std::atomic<std::uint64_t>& completion_word, CUfunction idle_kernel,
+                                    Chains& chains) {
+  return std::make_unique<CudaStream>(&completion_word, idle_kernel, chains);
 }
 
 }  // namespace lull::daemon::cuda

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "daemon/device/cuda/driver.hpp"
-#include "daemon/device/device.hpp"
+#include "daemon/device/cuda/chains.hpp"
 
 namespace lull::daemon::cuda {
 
-// `idle_kernel` does nothing and has no parameters.
-std::unique_ptr<Stream> make_stream(std::atomic<std::uint64_t>& completion_word, CUfunction idle_kernel);
+// `idle_kernel` does nothing. It and `chains` must outlive the stream.
+std::unique_ptr<Stream> make_stream(std::atomic<std::uint64_t>& completion_word, CUfunction idle_kernel,
+                                    Chains& chains);
 
 }  // namespace lull::daemon::cuda

@@ -18,6 +18,7 @@ class OpenclDevice final : public Device {
                 .has_interrupt = !context_.waits_by_spinning,
                 .times_for_free = true,
                 .shares_regions = context_.is_cpu,
+                .compute_units = description_.compute_units(),
                 // NVIDIA states a quarter of the card, and allows all of it.
                 .largest_region = is_nvidia(device)
                                       ? description_.memory_bytes()
@@ -32,8 +33,8 @@ class OpenclDevice final : public Device {
   std::unique_ptr<Memory> allocate(std::uint64_t bytes) override {
     return std::make_unique<Buffer>(context_, bytes);
   }
-  std::unique_ptr<Memory> pin(SharedMemory memory) override {
-    return std::make_unique<Buffer>(context_, std::move(memory));
+  std::unique_ptr<Memory> pin(std::span<std::byte> pages) override {
+    return std::make_unique<Buffer>(context_, pages);
   }
   std::unique_ptr<Stream> create_stream(std::atomic<std::uint64_t>& /*completion_word*/) override {
     return make_stream(context_);

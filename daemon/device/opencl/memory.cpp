@@ -22,20 +22,16 @@ Owned<cl_mem> new_buffer(const Context& context, std::uint64_t bytes) {
 
 Buffer::Buffer(const Context& context, std::uint64_t bytes)
     : Memory(bytes, false), context_(context), handle_(new_buffer(context, bytes)) {
-  // Drivers allocate on first use. That had better fail now than in a job.
-  cl_event touched = nullptr;
-  check(driver().clEnqueueWriteBuffer(context.chores.get(), handle(), CL_FALSE, 0, 1, zeros.data(), 0,
-                                      nullptr, &touched),
-        "allocate " + format_bytes(bytes) + " of device memory");
-  context.finish_chore(touched);
+  // Drivers allocate on first use, so this is also where running out shows.
+  context.finish_chore(enqueue_zero(context.chores.get(), {this, 0, size},
+                                    "allocate " + format_bytes(bytes) + " of device memory"));
 }
 
-Buffer::Buffer(const Context& context, SharedMemory host_memory)
-    : Memory(host_memory.size(), true),
+Buffer::Buffer(const Context& context, std::span<std::byte> pages)
+    : Memory(pages.size(), true),
       context_(context),
-      host_memory_(std::move(host_memory)),
       handle_(create("share " + format_bytes(size) + " of host memory", driver().clCreateBuffer,
-                     context.handle.get(), CL_MEM_USE_HOST_PTR, size, host_memory_->data())) {
+                     context.handle.get(), CL_MEM_USE_HOST_PTR, size, pages.data())) {
   if (context.is_cpu) return;
   // Mapping is what pins it.
   cl_int status = CL_SUCCESS;
@@ -73,12 +69,12 @@ cl_mem Buffer::view(std::uint64_t offset, std::uint64_t bytes) {
   return view.get();
 }
 
-cl_event enqueue_zero(cl_command_queue queue, const Range& range) {
+cl_event enqueue_zero(cl_command_queue queue, const Range& range, std::string_view action) {
   const std::size_t pattern = std::size_t(1) << std::countr_zero(range.offset | range.size | zeros.size());
   cl_event event = nullptr;
   check(driver().clEnqueueFillBuffer(queue, buffer_of(range).handle(), zeros.data(), pattern, range.offset,
                                      range.size, 0, nullptr, &event),
-        "zero memory");
+        action);
   return event;
 }
 

@@ -10,7 +10,7 @@ namespace lull::daemon::opencl {
 class Buffer final : public Memory {
  public:
   Buffer(const Context& context, std::uint64_t bytes);
-  Buffer(const Context& context, SharedMemory host_memory);
+  Buffer(const Context& context, std::span<std::byte> pages);
   ~Buffer() override;
 
   cl_mem handle() const { return handle_.get(); }
@@ -25,7 +25,6 @@ class Buffer final : public Memory {
   using Views = std::map<std::pair<std::uint64_t, std::uint64_t>, Owned<cl_mem>>;
 
   const Context& context_;
-  std::optional<SharedMemory> host_memory_;
   Owned<cl_mem> handle_;
   std::byte* pinned_ = nullptr;
   Views views_;
@@ -36,6 +35,6 @@ inline Buffer& buffer_of(const Range& range) { return *static_cast<Buffer*>(rang
 
 Owned<cl_mem> new_buffer(const Context& context, std::uint64_t bytes);
 
-cl_event enqueue_zero(cl_command_queue queue, const Range& range);
+cl_event enqueue_zero(cl_command_queue queue, const Range& range, std::string_view action = "zero memory");
 
 }  // namespace lull::daemon::opencl

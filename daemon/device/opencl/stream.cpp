@@ -32,11 +32,6 @@ class Event final : public Fence {
   SharedEvent timed_;
 };
 
-bool overlap(const Range& one, const Range& other) {
-  return one.memory == other.memory && one.offset < other.offset + other.size &&
-         other.offset < one.offset + one.size;
-}
-
 bool is_same(const Range& one, const Range& other) {
   return overlap(one, other) && one.offset == other.offset && one.size == other.size;
 }
@@ -44,6 +39,8 @@ bool is_same(const Range& one, const Range& other) {
 class Queue final : public Stream {
  public:
   explicit Queue(const Context& context) : context_(context), queue_(context.new_queue()) {}
+
+  std::unique_ptr<Stream> sibling() override { return std::make_unique<Queue>(context_); }
 
   void launch(const Launch& launch) override {
     cl_kernel kernel = static_cast<Function*>(launch.kernel)->handle.get();

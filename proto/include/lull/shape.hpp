@@ -37,7 +37,13 @@ struct Shape {
     return shape;
   }
 
-  bool operator==(const Shape&) const = default;
+  // Spelled out, since comparing arrays is a call into the C library.
+  constexpr bool operator==(const Shape& other) const {
+    std::uint64_t difference = (dimensions ^ other.dimensions) | (shared_bytes ^ other.shared_bytes);
+    for (int axis = 0; axis < 3; ++axis)
+      difference |= (items[axis] ^ other.items[axis]) | (block[axis] ^ other.block[axis]);
+    return difference == 0;
+  }
 };
 
 // Counts work-items: exactly in OpenCL, rounded up to whole blocks in CUDA. Zero items is a job that does

@@ -1,0 +1,33 @@
+#include "daemon/worker/chores.hpp"
+
+#include <algorithm>
+
+namespace lull::daemon {
+
+bool Chores::run_if_drained(std::span<Lane* const> lanes) {
+  if (tasks_.empty()) return false;
+  if (!std::exchange(is_draining_, true))
+    for (Lane* lane : lanes) older_[lane] = lane->flight().launched();
+  std::erase_if(older_, [](const auto& entry) { return entry.first->flight().retired() >= entry.second; });
+  if (!std::ranges::all_of(lanes, [](Lane* lane) { return lane->flight().is_empty(); })) return false;
+
+  // A client that leaves brings many at once, and the others get their turn in between.
+  constexpr Duration longest_stint = 200us;
+  for (const TimePoint end = Clock::now() + longest_stint; !tasks_.empty() && Clock::now() < end;) {
+    tasks_.front()();
+    tasks_.pop_front();
+  }
+  is_draining_ = false;
+  return true;
+}
+
+bool Chores::let_launch(Lane& lane) const { return !is_draining_ || older_.size() > older_.count(&lane); }
+
+std::uint64_t Chores::wanted_from(Lane& lane) const {
+  if (!is_draining_) return no_wish;
+  if (older_.empty()) return lane.flight().launched();
+  const auto older = older_.find(&lane);
+  return older == older_.end() ? no_wish : older->second;
+}
+
+}  // namespace lull::daemon

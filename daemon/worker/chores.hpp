@@ -1,0 +1,33 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "daemon/link/event_loop.hpp"
+#include "daemon/worker/lane.hpp"
+
+namespace lull::daemon {
+
+// Driver calls that wait for every running kernel and hold up all launches meanwhile. They run once the
+// device has drained. While a queue's long kernel delays that, the others go on. It belongs to the engine's
+// thread.
+class Chores {
+ public:
+  bool empty() const { return tasks_.empty(); }
+  void add(Task task) { tasks_.push_back(std::move(task)); }
+
+  // Call it after the lanes have retired what they can. Returns whether any chore ran.
+  bool run_if_drained(std::span<Lane* const> lanes);
+
+  bool let_launch(Lane& lane) const;
+  // The sequence number whose end the engine must hear of, or `no_wish`.
+  std::uint64_t wanted_from(Lane& lane) const;
+
+ private:
+  std::deque<Task> tasks_;
+  bool is_draining_ = false;
+  // What each lane had in flight when the drain began, while any of that is left.
+  std::unordered_map<Lane*, std::uint64_t> older_;
+};
+
+}  // namespace lull::daemon
