@@ -115,8 +115,6 @@ def demonstrate(daemon: Daemon, file: Path, folder: Path) -> None:
         return report, seconds
 
     _, first_seconds = count_on_device()
-    # A worker that is still freeing its last client's memory would not serve the next one.
-    time.sleep(0.5)
     daemon_before, clients_before = daemon.cpu_seconds(), cpu_seconds_of_clients()
     report, seconds = count_on_device()
     cpu = cpu_seconds_of_clients() - clients_before + daemon.cpu_seconds() - daemon_before

@@ -110,7 +110,7 @@ void Connection::answer(SkimmedRequest& incoming, const wire::Devices& devices) 
 
 const wire::Device& Connection::choose(const wire::Devices& devices, std::string_view back_end) const {
   return choose_device(devices, hello_.device(), back_end, [this](const wire::Device& device) {
-    return services_.workers.busyness(device, hello_.group());
+    return services_.workers.busyness(device, driver_variables_, hello_.group());
   });
 }
 
@@ -122,8 +122,7 @@ Descriptor Connection::join_worker(const wire::Device& device, bool is_plain) {
     if (is_relaying_) return tell(error);
     if (!is_plain) channel_.send(failure_reply(0, error));
   };
-  tenant_ = services_.workers.admit({.device = device,
-                                     .driver_variables = driver_variables_,
+  tenant_ = services_.workers.admit({.berth = {device, driver_variables_},
                                      .group = hello_.group(),
                                      .is_plain = is_plain,
                                      .socket = std::move(theirs),

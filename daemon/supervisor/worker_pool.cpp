@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "daemon/link/worker_counters.hpp"
-#include "daemon/schedule/device_choice.hpp"
 #include "proto/messages.hpp"
 
 namespace lull::daemon {
@@ -13,10 +12,10 @@ namespace {
 
 // Each holds about 0.5 GiB of the device.
 constexpr std::size_t most_warm_for_a_device = 2;
-// A worker whose last client is leaving is ready far sooner than a new one, unless a kernel is still running.
-constexpr Duration wait_for_vacancy = 50ms;
 // Then the kernels of a client that has left are killed with their worker.
 constexpr Duration time_to_drain = 2s;
+// Killing a worker frees its memory no faster, so this is only for one that hangs.
+constexpr Duration time_to_free = 10s;
 constexpr Duration wait_for_counters = 200ms;
 
 wire::JobCounts counts_of(const WorkerCounters& counters, bool is_gone) {
@@ -45,19 +44,18 @@ WorkerPool::WorkerPool(EventLoop& loop, Children& children, Duration keep_warm)
 
 TenantId WorkerPool::admit(Applicant applicant) {
   const TenantId id{++last_tenant_};
-  Waiting& waiting = waiting_.emplace_back(Waiting{id, std::move(applicant)});
-  waiting.patience = loop_.after(wait_for_vacancy, [this, &waiting] {
-    waiting.patience = nullptr;
-    place_waiting();
-  });
+  waiting_.push_back({id, std::move(applicant)});
   place_waiting();
   return id;
 }
 
 void WorkerPool::place_waiting() {
-  waiting_.remove_if([this](Waiting& waiting) {
+  Promises promises;
+  waiting_.remove_if([&](Waiting& waiting) {
     try {
-      return place(waiting);
+      Worker* worker = worker_for(waiting.applicant, promises);
+      if (worker) hand_over(waiting, *worker);
+      return worker != nullptr;
     } catch (const Error& error) {
       loop_.post([on_lost = waiting.applicant.on_lost, error] { on_lost(error); });
       return true;
@@ -65,47 +63,53 @@ void WorkerPool::place_waiting() {
   });
 }
 
-bool WorkerPool::place(Waiting& waiting) {
-  Applicant& applicant = waiting.applicant;
+// Returns null if the applicant is to wait for a worker that is freeing its last client's memory, which is
+// ready far sooner than a new one.
+WorkerPool::Worker* WorkerPool::worker_for(const Applicant& applicant, Promises& promises) {
   const auto find = [&](auto suits) {
     const auto found = std::ranges::find_if(workers_, [&](const Worker& worker) {
-      return !worker.is_ending && worker.device.id() == applicant.device.id() &&
-             worker.driver_variables == applicant.driver_variables && suits(worker);
+      return !worker.is_ending && worker.berth == applicant.berth && suits(worker);
     });
     return found == workers_.end() ? nullptr : &*found;
   };
-  Worker* worker = find([&](const Worker& each) {
-    return !each.tenants.empty() && !each.group.empty() && each.group == applicant.group;
-  });
-  if (!worker) worker = find([](const Worker& each) { return each.is_warm(); });
-  if (!worker && waiting.patience && find([](const Worker& each) { return each.tenants.empty(); }))
-    return false;
-  if (!worker) worker = &start_worker(applicant);
+  const auto is_own = [&](const std::string& group) { return !group.empty() && group == applicant.group; };
 
-  worker->group = applicant.group;
-  worker->tenants[waiting.id] = std::move(applicant.on_lost);
+  if (Worker* ours = find([&](const Worker& each) { return !each.tenants.empty() && is_own(each.group); }))
+    return ours;
+  if (find([&](const Worker& each) { return promises.contains(&each) && is_own(promises[&each]); }))
+    return nullptr;
+  if (Worker* warm = find([](const Worker& each) { return each.is_warm(); })) return warm;
+  const Worker* soon =
+      find([&](const Worker& each) { return each.is_warm_or_soon() && !promises.contains(&each); });
+  if (!soon) return &start_worker(applicant);
+  promises[soon] = applicant.group;
+  return nullptr;
+}
+
+void WorkerPool::hand_over(Waiting& waiting, Worker& worker) {
+  Applicant& applicant = waiting.applicant;
+  worker.group = applicant.group;
+  worker.tenants[waiting.id] = std::move(applicant.on_lost);
   wire::Order order;
   applicant.is_plain ? order.set_serve_plain(std::uint64_t(waiting.id))
                      : order.set_serve(std::uint64_t(waiting.id));
-  worker->process.channel->send(order, std::move(applicant.socket));
-  worker->timer = nullptr;
-  return true;
+  worker.process.channel->send(order, std::move(applicant.socket));
+  worker.timer = nullptr;
 }
 
 WorkerPool::Worker& WorkerPool::start_worker(const Applicant& applicant) {
   std::list<Worker> started(1);
   Worker& worker = started.front();
-  worker.device = applicant.device;
-  worker.driver_variables = applicant.driver_variables;
+  worker.berth = applicant.berth;
   worker.counters = SharedMemory::create("lull-counters", sizeof(WorkerCounters));
-  worker.process = children_.start({"--worker", worker.device.id()}, worker.driver_variables,
+  worker.process = children_.start({"--worker", worker.berth.device.id()}, worker.berth.driver_variables,
                                    worker.counters->descriptor(),
                                    [this, &worker](const std::string& fate) { bury(worker, fate); });
   worker.process.channel->listen<wire::Report>(
       [this, &worker](wire::Report& report, Descriptor) { hear(worker, report); },
       [this, &worker](const std::optional<Error>&) { end(worker); });
   workers_.splice(workers_.end(), started);
-  spdlog::info("started worker {} for {}", worker.process.pid, worker.device.id());
+  spdlog::info("started worker {} for {}", worker.process.pid, worker.berth.device.id());
   return worker;
 }
 
@@ -127,6 +131,10 @@ void WorkerPool::hear(Worker& worker, const wire::Report& report) {
     worker.fault = from_wire(report.fault());
     end(worker);
   }
+  if (report.has_held_up() && worker.is_warm_or_soon() && !worker.is_warm()) {
+    worker.is_held_up = true;
+    review(worker);
+  }
   if (report.has_departed()) {
     worker.tenants.erase(TenantId(report.departed()));
     worker.leaving.erase(TenantId(report.departed()));
@@ -136,21 +144,25 @@ void WorkerPool::hear(Worker& worker, const wire::Report& report) {
 
 void WorkerPool::review(Worker& worker) {
   if (!worker.tenants.empty() || worker.is_ending) return;
-  worker.timer = loop_.after(worker.is_warm() ? keep_warm_ : time_to_drain, [this, &worker] { end(worker); });
-  if (!worker.is_warm()) return;
-  worker.group.clear();
-  worker.vacant_since = Clock::now();
+  const Duration stay = worker.is_warm() ? keep_warm_ : worker.is_held_up ? time_to_drain : time_to_free;
+  worker.timer = loop_.after(stay, [this, &worker] { end(worker); });
+  if (worker.is_warm()) {
+    worker.is_held_up = false;
+    worker.group.clear();
+    worker.vacant_since = Clock::now();
+  }
   place_waiting();
 
   std::vector<Worker*> warm;
   for (Worker& each : workers_)
-    if (each.is_warm() && each.device.id() == worker.device.id()) warm.push_back(&each);
+    if (each.is_warm() && each.berth.shares_card_with(worker.berth)) warm.push_back(&each);
   if (warm.size() > most_warm_for_a_device) end(**std::ranges::min_element(warm, {}, &Worker::vacant_since));
 }
 
 void WorkerPool::end(Worker& worker) {
   worker.is_ending = true;
   children_.kill(worker.process.pid);
+  place_waiting();
 }
 
 void WorkerPool::bury(const Worker& worker, const std::string& fate) {
@@ -159,7 +171,7 @@ void WorkerPool::bury(const Worker& worker, const std::string& fate) {
   const bool could_not_start = worker.fault && worker.fault->code() != ErrorCode::device_lost &&
                                worker.fault->code() != ErrorCode::internal;
   const Error error(could_not_start ? worker.fault->code() : ErrorCode::device_lost,
-                    fmt::format("{} ({}): {}", worker.device.id(), worker.device.name(), cause));
+                    fmt::format("{} ({}): {}", worker.berth.device.id(), worker.berth.device.name(), cause));
   const auto tenants = worker.tenants;
   if (tenants.empty()) {
     spdlog::info("worker {} has ended", worker.process.pid);
@@ -169,18 +181,28 @@ void WorkerPool::bury(const Worker& worker, const std::string& fate) {
   }
   workers_.remove_if([&](const Worker& each) { return &each == &worker; });
   for (const auto& tenant : tenants) tenant.second(error);
+  place_waiting();
 }
 
-int WorkerPool::busyness(const wire::Device& device, const std::string& group) const {
+int WorkerPool::busyness(const wire::Device& device, const Environment& driver_variables,
+                         const std::string& group) const {
+  const Berth berth{device, driver_variables};
+  const auto is_ours = [&](const Berth& other, const std::string& its_group) {
+    return !group.empty() && its_group == group && other.driver_variables == driver_variables;
+  };
   int clients = 0;
   bool has_warm_worker = false;
   for (const Worker& worker : workers_) {
-    if (!is_same_card(worker.device, device) || worker.is_ending) continue;
-    if (!group.empty() && worker.group == group) return -1;
-    clients += int(worker.tenants.size());
-    has_warm_worker |= worker.tenants.empty();
+    if (!worker.berth.shares_card_with(berth) || worker.is_ending) continue;
+    if (!worker.tenants.empty() && is_ours(worker.berth, worker.group)) return -1;
+    clients += int(worker.tenants.size()) + worker.is_held_up;
+    has_warm_worker |= worker.is_warm_or_soon() && worker.berth.driver_variables == driver_variables;
   }
-  for (const Waiting& waiting : waiting_) clients += is_same_card(waiting.applicant.device, device);
+  for (const Waiting& waiting : waiting_) {
+    if (!waiting.applicant.berth.shares_card_with(berth)) continue;
+    if (is_ours(waiting.applicant.berth, waiting.applicant.group)) return -1;
+    ++clients;
+  }
   return 2 * clients + !has_warm_worker;
 }
 
@@ -218,7 +240,7 @@ void WorkerPool::describe(wire::Status& status) const {
   for (const Worker& worker : workers_) {
     wire::Status::Worker& entry = *status.add_workers();
     entry.set_pid(worker.process.pid);
-    entry.set_device(worker.device.id());
+    entry.set_device(worker.berth.device.id());
     entry.set_group(worker.group);
     entry.set_clients(worker.tenants.size());
     *entry.mutable_counts() = counts_of(worker.counters->as<WorkerCounters>(), false);

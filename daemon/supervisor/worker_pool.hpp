@@ -4,6 +4,7 @@
 #include <set>
 
 #include "daemon/link/worker.pb.h"
+#include "daemon/supervisor/berth.hpp"
 #include "daemon/supervisor/children.hpp"
 #include "proto/shared_memory.hpp"
 
@@ -16,8 +17,7 @@ enum class TenantId : std::uint64_t {};
 class WorkerPool {
  public:
   struct Applicant {
-    wire::Device device;
-    Environment driver_variables;
+    Berth berth;
     std::string group;
     bool is_plain = false;
     Descriptor socket;  // the worker's end
@@ -30,7 +30,8 @@ class WorkerPool {
   void dismiss(TenantId tenant);
 
   // Lower for the card that a new client had better use.
-  int busyness(const wire::Device& device, const std::string& group) const;
+  int busyness(const wire::Device& device, const Environment& driver_variables,
+               const std::string& group) const;
   // 0 while it has none.
   pid_t worker_of(TenantId tenant) const;
 
@@ -41,28 +42,32 @@ class WorkerPool {
  private:
   struct Worker {
     Children::Child process{};
-    wire::Device device;
-    Environment driver_variables;
+    Berth berth;
     std::string group;
     std::optional<SharedMemory> counters;
     std::map<TenantId, std::function<void(const Error&)>> tenants;
     std::set<TenantId> leaving;  // their jobs may still run
     std::optional<Error> fault;
+    bool is_held_up = false;  // by a kernel or a compile for those who are leaving
     bool is_ending = false;
     Subscription timer;
     TimePoint vacant_since;
     std::list<std::shared_ptr<void>> awaiting_count;
 
     bool is_warm() const { return !is_ending && tenants.empty() && leaving.empty(); }
+    bool is_warm_or_soon() const { return !is_ending && tenants.empty() && !is_held_up; }
   };
   struct Waiting {
     TenantId id;
     Applicant applicant;
-    Subscription patience;
   };
 
+  // The group, if any, of the client that waits for each worker.
+  using Promises = std::map<const Worker*, std::string>;
+
   void place_waiting();
-  bool place(Waiting& waiting);
+  Worker* worker_for(const Applicant& applicant, Promises& promises);
+  static void hand_over(Waiting& waiting, Worker& worker);
   Worker& start_worker(const Applicant& applicant);
   void hear(Worker& worker, const wire::Report& report);
   void review(Worker& worker);
