@@ -13,6 +13,6 @@ target_link_libraries(lull_fusion_corpus PUBLIC lull_test_support)
 
 lull_add_test(fusion_rewriter_tests
   SOURCES rewriter_test.cpp vetting_test.cpp ../compile/compilers.cpp
-  LIBRARIES lull_fusion_corpus lull_compile)
+  LIBRARIES lull_fusion_corpus lull_device lull_compile)
 
 lull_add_test(fusion_tests SOURCES same_bytes_test.cpp LIBRARIES lull_fusion_corpus lull_test_daemon)
