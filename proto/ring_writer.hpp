@@ -70,14 +70,15 @@ class RingWriter {
     if (header().attention == Attention::needs_rousing) ++doorbell_.rousings;
     // Waking takes the worker as long as a thousand jobs take to write.
     const std::uint32_t sleep = doorbell_.asleep;
-    if (!sleep || sleep == rung_sleep_.load(std::memory_order_relaxed)) return false;
+    const std::atomic_ref rung_sleep(rung_sleep_);
+    if (!sleep || sleep == rung_sleep.load(std::memory_order_relaxed)) return false;
     doorbell_.ring();
-    rung_sleep_.store(sleep, std::memory_order_relaxed);
+    rung_sleep.store(sleep, std::memory_order_relaxed);
     return true;
   }
 
   Doorbell& doorbell_;
-  mutable std::atomic<std::uint32_t> rung_sleep_ = 0;
+  mutable std::uint32_t rung_sleep_ = 0;
   SharedMemory memory_;
   std::uint64_t position_ = 0;
   std::uint64_t room_until_ = ring_capacity;

@@ -35,7 +35,7 @@ void set_arguments(const LoadedKernel& kernel, std::span<const Argument> argumen
         if (span.allocation->core.get() != &kernel.session.core())
           launch.refuse(index, "the memory belongs to another client");
         launch.set_array(index, memory.element(), span.offset, span.bytes);
-        if (span.bytes) arrays.push_back({index, span, !parameter.read_only});
+        if (span.bytes) arrays.emplace_back(index, span, !parameter.read_only);
         break;
       }
       case Argument::Kind::ordinary:

@@ -87,7 +87,7 @@ void Kernel::run(const Shape& shape, std::span<const Argument> arguments) const 
     const Span span = stand_ins.of(index);
     // Among overlapping arrays, one may be misaligned.
     launch.set_array(index, arguments[index].type, span.offset, span.bytes);
-    arrays.push_back({index, span, may_write(index)});
+    arrays.emplace_back(index, span, may_write(index));
   }
 
   wait_for(*queue.launch(session, launch, {arrays.data(), arrays.size()}, true));

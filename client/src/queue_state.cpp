@@ -55,8 +55,9 @@ void QueueState::return_lanes(const Lock& /*lock*/) {
     if (lane) session_->return_lane(*std::exchange(lane, nullptr));
 }
 
-std::optional<Ticket> QueueState::launch(Session& session, LaunchBuilder& launch,
-                                         std::span<const ArrayArgument> arrays, bool may_wait) {
+[[gnu::flatten]] std::optional<Ticket> QueueState::launch(Session& session, LaunchBuilder& launch,
+                                                          std::span<const ArrayArgument> arrays,
+                                                          bool may_wait) {
   core_->throw_if_inherited();
   launch.header().independent = is_unordered_;
   Lock lock(core_->mutex());
@@ -93,8 +94,10 @@ bool QueueState::is_straightforward(Session& session, const RecordHeader& record
   return lane->has_room(record.size);
 }
 
-std::optional<Ticket> QueueState::launch_in_steps(Lock& lock, Session& session, LaunchBuilder& launch,
-                                                  std::span<const ArrayArgument> arrays, bool may_wait) {
+[[gnu::noinline]] std::optional<Ticket> QueueState::launch_in_steps(Lock& lock, Session& session,
+                                                                    LaunchBuilder& launch,
+                                                                    std::span<const ArrayArgument> arrays,
+                                                                    bool may_wait) {
   Few<Parcel> parcels;
   const std::uint64_t scratch_bytes = session.uses_host_memory() ? 0 : pack(arrays, parcels);
   const bool overlaps = scratch_bytes >= worth_overlapping && is_visible_;

@@ -7,6 +7,7 @@ namespace lull::detail {
 
 // An array that a kernel gets.
 struct ArrayArgument {
+  ArrayArgument(std::size_t index, Span span, bool writes) : index(index), span(span), writes(writes) {}
   std::size_t index;
   Span span;
   bool writes;

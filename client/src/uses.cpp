@@ -2,7 +2,7 @@
 
 namespace lull::detail {
 
-void Uses::add_entry(const Use& use) {
+void Uses::add_entry(Use use) {
   constexpr std::size_t most_alike = 8;
   // Whatever a write covers, it has waited for, so later records need only wait for the write.
   std::erase_if(uses_, [&](const Use& older) {

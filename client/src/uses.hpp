@@ -49,13 +49,15 @@ class Uses {
     return one.position.lane == other.position.lane && one.writes == other.writes;
   }
 
+  // The two are alike.
   static void absorb(Use& older, const Use& newer) {
-    if (older.position.lane->has_finished(older.position.sequence)) older = newer;
-    older = {newer.position, std::min(older.begin, newer.begin), std::max(older.end, newer.end),
-             newer.writes};
+    const bool is_over = older.position.lane->has_finished(older.position.sequence);
+    older.begin = is_over ? newer.begin : std::min(older.begin, newer.begin);
+    older.end = is_over ? newer.end : std::max(older.end, newer.end);
+    older.position.sequence = newer.position.sequence;
   }
 
-  void add_entry(const Use& use);
+  void add_entry(Use use);
 
   std::vector<Use> uses_;
 };

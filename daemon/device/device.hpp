@@ -113,6 +113,11 @@ class Fence {
 // Runs its commands in order. No call waits for the device. One thread uses all streams.
 class Stream {
  public:
+  struct Mark {
+    Stream* stream;
+    std::uint64_t sequence;
+  };
+
   virtual ~Stream() = default;
 
   // Another stream of the device, which has no completion word.
@@ -140,6 +145,8 @@ class Stream {
 
   // Has the device write the stream's completion word. That wakes nobody, and never comes after a fault.
   virtual void publish(std::uint64_t /*sequence*/) {}
+  // The same for other streams' words.
+  virtual void publish_for(std::span<const Mark> /*marks*/) {}
 
   // Runs the driver's launch path with no effect, so that the next launch finds it in the CPU's caches.
   virtual void warm_up() {}

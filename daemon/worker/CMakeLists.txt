@@ -2,6 +2,7 @@ add_library(lull_worker STATIC
   batcher.cpp
   chores.cpp
   commands.cpp
+  convoys.cpp
   engine.cpp
   fan.cpp
   fence_waiter.cpp

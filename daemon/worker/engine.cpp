@@ -9,7 +9,8 @@ namespace lull::daemon {
 
 Engine::Engine(const DeviceTraits& traits, WorkerCounters& counters)
     : doorbell_page_(SharedMemory::create("lull-doorbell", sizeof(Doorbell))),
-      facilities_{traits, doorbell_page_.as<Doorbell>(), counters} {}
+      facilities_{traits, doorbell_page_.as<Doorbell>(), counters},
+      convoys_(counters) {}
 
 void Engine::run() {
   ::pthread_setname_np(::pthread_self(), "lull-engine");
@@ -45,6 +46,8 @@ Engine::Turn Engine::turn() {
     turn.has_changed = true;
     now = Clock::now();
   }
+  if (facilities_.traits.fuses && lanes_.size() > 1 && chores_.empty() && 1)
+    turn.has_changed |= convoys_.launch(lanes_, now);
   for (Lane* lane : lanes_) turn.has_changed |= launch(*lane, now);
   if (has_departures_) turn.has_changed |= evict_departed();
   std::erase_if(lanes_, [&](Lane* lane) { return lane->doze(now); });
@@ -65,19 +68,13 @@ void Engine::rouse_lanes() {
 }
 
 bool Engine::launch(Lane& lane, TimePoint now) {
-  try {
-    const std::uint64_t before = lane.flight().launched();
-    const bool has_changed = lane.launch(now, chores_.let_launch(lane));
-    if (lane.flight().launched() == before) return has_changed;
-    last_launch_ = now;
-    stay_warm_until_ = {};
-    seat_.note_launch(&lane, 1 ? lane.offered_core() : 0);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::protocol) throw;
-    lane.flight().end_batch();
-    lane.tenant().has_left = has_departures_ = true;
-    lane.tenant().expel(error);
-  }
+  const std::uint64_t before = lane.flight().launched();
+  const bool has_changed = lane.launch(now, chores_.let_launch(lane));
+  has_departures_ |= lane.tenant().has_left;
+  if (lane.flight().launched() == before) return has_changed;
+  last_launch_ = now;
+  stay_warm_until_ = {};
+  seat_.note_launch(&lane, 1 ? lane.offered_core() : 0);
   return true;
 }
 

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "daemon/worker/chores.hpp"
+#include "daemon/worker/convoys.hpp"
 #include "daemon/worker/seat.hpp"
 
 namespace lull::daemon {
@@ -58,6 +59,7 @@ class Engine {
   std::uint32_t rousings_ = 0;
   bool has_departures_ = false;
   Chores chores_;
+  Convoys convoys_;
   Seat seat_;
   TimePoint last_launch_;
   TimePoint stay_warm_until_;

@@ -33,9 +33,10 @@ void Flight::prepare(bool has_neighbours) {
   const bool is_awaited = ring_.header.wake_at.load(std::memory_order_relaxed) == tail.sequence;
   if (is_awaited || deserves_interrupt(tail.load, since_interrupt_)) {
     fence_tail(true);
-  } else if (has_neighbours) {
+  } else if (has_neighbours || tail.carrier) {
     fence_tail(false);
   }
+  if (tail.carrier) fan_.barrier().wait_for(*tail.fence);
 }
 
 void Flight::add(const Step& step, TimePoint now) {
@@ -65,10 +66,15 @@ void Flight::end_batch() {
   if (device_publishes_) stream.publish(batch.sequence);
 }
 
+void Flight::add_carried(const Step& step, std::shared_ptr<Stream> carrier, TimePoint now) {
+  add(step, now);
+  batches_.emplace_back(*std::exchange(open_, std::nullopt)).carrier = std::move(carrier);
+}
+
 void Flight::fence_tail(bool interrupting) {
   Batch& tail = batches_.back();
   if (tail.interrupts || (tail.fence && !interrupting)) return;
-  tail.fence = fan_.main().fence(interrupting);
+  tail.fence = (tail.carrier ? *tail.carrier : fan_.main()).fence(interrupting);
   tail.interrupts = interrupting;
   if (interrupting) since_interrupt_ = {};
 }

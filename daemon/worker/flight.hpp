@@ -46,6 +46,8 @@ class Flight {
   void prepare(bool has_neighbours);
   void add(const Step& step, TimePoint now);
   void end_batch();
+  // For an empty flight: a step that is on another stream, with its mark.
+  void add_carried(const Step& step, std::shared_ptr<Stream> carrier, TimePoint now);
 
   // Forgets the batches that have finished. Returns whether there were any.
   bool retire(TimePoint now);
@@ -69,6 +71,7 @@ class Flight {
     std::shared_ptr<Fence> timer;
     std::shared_ptr<Fence> fence;
     bool interrupts = false;
+    std::shared_ptr<Stream> carrier;
   };
 
   std::deque<Batch>::iterator batch_of(std::uint64_t sequence);

@@ -26,6 +26,19 @@ std::optional<Error> attempt(Call call) {
 
 }  // namespace
 
+bool launch_fused(Stream& stream, Fusions& fusions, Fusion& fusion, std::span<const Launch* const> jobs,
+                  WorkerCounters& counters) {
+  if (const auto refusal = attempt([&] { stream.launch_fused(fusion, jobs); })) {
+    spdlog::info("{} is launched plainly: {}", printable(jobs.front()->kernel->signature->name),
+                 refusal->what());
+    fusions.withdraw(*jobs.front());
+    return false;
+  }
+  add(counters.launches, 1);
+  add(counters.fused_jobs, jobs.size());
+  return true;
+}
+
 void Issuer::issue(const Plan& plan, Flight::Step& step) {
   const Command& first = commands_.pending().front();
   const std::uint32_t jobs = first.kind == RecordKind::launch ? plan.count : 0;
@@ -55,15 +68,8 @@ Stream& Issuer::main_stream_for(const Command& command, const Plan& plan) {
 
 void Issuer::issue_squad(const Squad& squad) {
   Stream& stream = is_tiny(squad.each) ? fan_.main() : fan_.side(squad.width);
-  if (const auto refusal = attempt([&] { stream.launch_fused(*squad.fusion, squad.jobs); })) {
-    spdlog::info("{} is launched plainly: {}", printable(squad.jobs.front()->kernel->signature->name),
-                 refusal->what());
-    squad.fusions->withdraw(*squad.jobs.front());
+  if (!launch_fused(stream, *squad.fusions, *squad.fusion, squad.jobs, counters_))
     for (const Launch* job : squad.jobs) issue_one(job - commands_.launches().data(), stream);
-    return;
-  }
-  add(counters_.launches, 1);
-  add(counters_.fused_jobs, squad.jobs.size());
 }
 
 void Issuer::issue_chain(std::size_t count) {

@@ -6,6 +6,10 @@
 
 namespace lull::daemon {
 
+// Returns false, having launched none of the jobs, if the driver refuses.
+bool launch_fused(Stream& stream, Fusions& fusions, Fusion& fusion, std::span<const Launch* const> jobs,
+                  WorkerCounters& counters);
+
 // Makes the driver calls for one queue's plans. A command that the device refuses costs the others nothing.
 class Issuer {
  public:

@@ -45,9 +45,7 @@ bool Lane::retire(TimePoint now) {
 bool Lane::launch(TimePoint now, bool may_launch) {
   const std::uint64_t before = flight_.launched();
   std::optional<JobKey> lone_job;
-  while (may_launch && has_records() && has_room(flight_.load())) {
-    if (commands_.empty()) commands_.refill(reader_);
-    if (!is_ready(commands_.pending().front())) break;
+  while (may_launch && has_room(flight_.load()) && has_commands() && is_ready(commands_.pending().front())) {
     if (flight_.is_empty()) {
       fan_.note_idle();
       if (holds_one_job()) lone_job = commands_.pending().back().key;
@@ -57,17 +55,60 @@ bool Lane::launch(TimePoint now, bool may_launch) {
   flight_.end_batch();
 
   const bool has_launched = flight_.launched() != before;
-  if (has_launched) {
-    last_activity_ = now;
-    offered_core_ = lone_job ? ring_.header.offered_core.load(std::memory_order_relaxed) : 0;
-  }
-  if (lone_job && options_.wait == Wait::automatic) warm_up_time_ = rhythm_.arrived(*lone_job, now);
+  if (has_launched) offered_core_ = lone_job ? ring_.header.offered_core.load(std::memory_order_relaxed) : 0;
+  if (lone_job) note_arrival(*lone_job, now);
 
   const Attention attention = has_records() ? Attention::comes_back : Attention::needs_ringing;
   if (attention == attention_) return has_launched;
   ring_.header.attention = attention_ = attention;
   // What was written without a doorbell needs another look.
   return true;
+}
+
+bool Lane::has_commands() {
+  try {
+    if (has_records() && commands_.empty()) commands_.refill(reader_);
+  } catch (const Error& error) {
+    tenant_.has_left = true;
+    tenant_.expel(error);
+  }
+  return has_records();
+}
+
+void Lane::note_arrival(JobKey lone_job, TimePoint now) {
+  tempo_.arrived(lone_job, now);
+  if (options_.wait == Wait::automatic) warm_up_time_ = rhythm_.arrived(lone_job, now);
+}
+
+std::optional<Lane::Passenger> Lane::passenger() {
+  if (!flight_.is_empty() || options_.is_timed || !has_commands() || commands_.size() > 1 ||
+      reader_.unread_bytes())
+    return std::nullopt;
+  const Command& command = commands_.pending().front();
+  const Launch& launch = commands_.launches().front();
+  if (!command.fusions || !tempo_.is_brisk(command.key) || is_empty(launch.shape)) return std::nullopt;
+  const Load load = costs_.load_for(command.key);
+  if (!is_known(load) || block_count(launch.shape) > facilities_.traits.compute_units / 2)
+    return std::nullopt;
+  return Passenger{this, &launch, command.fusions, load};
+}
+
+void Lane::ride(std::shared_ptr<Stream> carrier, const Load& load, TimePoint now) {
+  note_arrival(commands_.pending().front().key, now);
+  pop(1, now);
+  flight_.add_carried({.sequence = flight_.launched() + 1, .jobs = 1, .load = load}, std::move(carrier), now);
+}
+
+std::uint64_t Lane::announce(std::size_t count) {
+  ring_.header.started.store(flight_.launched() + count, std::memory_order_release);
+  return flight_.launched() + count;
+}
+
+void Lane::pop(std::size_t count, TimePoint now) {
+  if (options_.is_timed || !commands_.pending().front().is_independent) note_launch_times(count, now);
+  is_between_jobs_ = commands_.pending()[count - 1].ends_job;
+  commands_.pop(count);
+  last_activity_ = now;
 }
 
 bool Lane::is_ready(const Command& command) const {
@@ -83,23 +124,18 @@ bool Lane::holds_one_job() const {
 void Lane::take_step(TimePoint now, bool is_alone) {
   const Command& first = commands_.pending().front();
   const Plan plan = batcher_.plan(flight_.load(), now, is_alone);
-  Flight::Step step{.sequence = flight_.launched() + plan.count,
-                    .load = plan.load,
-                    .key = first.key,
-                    .is_timed = plan.is_timed};
+  Flight::Step step{
+      .sequence = announce(plan.count), .load = plan.load, .key = first.key, .is_timed = plan.is_timed};
   Fence* const awaited = first.awaited ? fence_for(first) : nullptr;
   if (flight_.open_load() && is_between_jobs_) end_batch_before(step.load, awaited);
   flight_.prepare(tenant_.lanes.size() > 1);
 
-  ring_.header.started.store(step.sequence, std::memory_order_release);
   if (first.kind != RecordKind::after) {
     issuer_.issue(plan, step);
   } else if (Stream& stream = fan_.barrier(); awaited) {
     stream.wait_for(*awaited);
   }
-  if (options_.is_timed || !first.is_independent) note_launch_times(plan.count, now);
-  is_between_jobs_ = commands_.pending()[plan.count - 1].ends_job;
-  commands_.pop(plan.count);
+  pop(plan.count, now);
   flight_.add(step, now);
 }
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "daemon/schedule/rhythm.hpp"
+#include "daemon/schedule/tempo.hpp"
 #include "daemon/worker/issuer.hpp"
 
 namespace lull::daemon {
@@ -18,22 +19,36 @@ struct LaneOptions {
 // One queue of one client: moves its records from the ring to the device. It belongs to the engine's thread.
 class Lane {
  public:
+  // A job that could go in one of the `Convoys`.
+  struct Passenger {
+    Lane* lane;
+    const Launch* launch;
+    Fusions* fusions;
+    Load load;
+  };
+
   Lane(const Facilities& facilities, Tenant& tenant, std::shared_ptr<QueueResources> resources,
        const LaneOptions& options);
 
   Tenant& tenant() const { return tenant_; }
   const LaneOptions& options() const { return options_; }
+  Stream& stream() { return fan_.main(); }
   Flight& flight() { return flight_; }
   bool has_records() const { return !tenant_.has_left && (!commands_.empty() || reader_.unread_bytes()); }
 
   // The steps of one turn of the engine, in order. Those that return a bool tell whether anything changed.
   void look() { reader_.look(); }
   bool retire(TimePoint now);
-  // Throws `protocol` on a malformed record.
   bool launch(TimePoint now, bool may_launch);
   // When the lane next needs a turn, if no doorbell or interrupt comes first. The engine itself wants to hear
   // of `also_wanted`.
   TimePoint watch(TimePoint now, std::uint64_t also_wanted);
+
+  // For convoys, between `retire` and `launch`.
+  std::optional<Passenger> passenger();
+  // Call it before the next `count` commands go to the device. Returns the last one's number.
+  std::uint64_t announce(std::size_t count);
+  void ride(std::shared_ptr<Stream> carrier, const Load& load, TimePoint now);
 
   // Whether it has been idle for long, and needs no turn until its client rouses the engine.
   bool doze(TimePoint now);
@@ -51,9 +66,13 @@ class Lane {
   void keep_alive(std::shared_ptr<void> resource);
 
  private:
+  // Whether there is a pending command. A malformed record expels the client.
+  bool has_commands();
   bool is_ready(const Command& command) const;
   bool holds_one_job() const;
   void take_step(TimePoint now, bool is_alone);
+  void pop(std::size_t count, TimePoint now);
+  void note_arrival(JobKey lone_job, TimePoint now);
   void end_batch_before(const Load& next, bool waits);
   // Null if this queue has nothing, or nothing new, to wait for.
   Fence* fence_for(const Command& wait);
@@ -73,6 +92,7 @@ class Lane {
   Fan fan_;
   Issuer issuer_;
   Rhythm rhythm_;
+  Tempo tempo_;
   std::deque<std::pair<std::uint64_t, std::shared_ptr<void>>> kept_;
   Flight flight_;
   std::unordered_map<const Lane*, std::uint64_t> awaited_already_;

@@ -28,14 +28,7 @@ class LULL_API Memory {
   std::byte* host_address() const { return host_address_; }
 
   // `count` elements, starting at `first`.
-  Memory slice(std::size_t first, std::size_t count) const {
-    if (first > size_ || count > size_ - first) refuse_slice(first, count);
-    Memory part = *this;
-    part.offset_bytes_ += first * element_.size;
-    part.size_ = count;
-    if (host_address_) part.host_address_ += first * element_.size;
-    return part;
-  }
+  Memory slice(std::size_t first, std::size_t count) const { return {*this, first, count}; }
 
   // Both copy exactly `size_bytes()`, after the jobs that use this memory, and wait for the copy.
   void write_bytes(std::span<const std::byte> from) const;
@@ -43,6 +36,16 @@ class LULL_API Memory {
 
   // Waits for every job submitted so far that uses this memory.
   void wait() const;
+
+ protected:
+  Memory(const Memory& whole, std::size_t first, std::size_t count)
+      : allocation_(whole.allocation_),
+        host_address_(whole.host_address_ ? whole.host_address_ + first * whole.element_.size : nullptr),
+        offset_bytes_(whole.offset_bytes_ + first * whole.element_.size),
+        size_(count),
+        element_(whole.element_) {
+    if (first > whole.size_ || count > whole.size_ - first) whole.refuse_slice(first, count);
+  }
 
  private:
   friend struct detail::Access;
@@ -61,7 +64,7 @@ class Buffer : public Memory {
  public:
   Buffer() = default;
 
-  Buffer slice(std::size_t first, std::size_t count) const { return Buffer(Memory::slice(first, count)); }
+  Buffer slice(std::size_t first, std::size_t count) const { return {*this, first, count}; }
 
   void write(std::span<const T> from) const { write_bytes(std::as_bytes(from)); }
   void read(std::span<T> to) const { read_bytes(std::as_writable_bytes(to)); }
@@ -73,6 +76,7 @@ class Buffer : public Memory {
 
  private:
   friend class Client;
+  Buffer(const Buffer& whole, std::size_t first, std::size_t count) : Memory(whole, first, count) {}
   explicit Buffer(Memory memory) : Memory(std::move(memory)) {}
 };
 
@@ -83,9 +87,7 @@ class HostArray : public Memory {
  public:
   HostArray() = default;
 
-  HostArray slice(std::size_t first, std::size_t count) const {
-    return HostArray(Memory::slice(first, count));
-  }
+  HostArray slice(std::size_t first, std::size_t count) const { return {*this, first, count}; }
 
   T* data() const { return reinterpret_cast<T*>(host_address()); }
   T* begin() const { return data(); }
@@ -94,6 +96,7 @@ class HostArray : public Memory {
 
  private:
   friend class Client;
+  HostArray(const HostArray& whole, std::size_t first, std::size_t count) : Memory(whole, first, count) {}
   explicit HostArray(Memory memory) : Memory(std::move(memory)) {}
 };
 

@@ -64,6 +64,7 @@ struct Driver {
   LULL_DRIVER_FUNCTION(cuModuleLoadData);
   LULL_DRIVER_FUNCTION(cuModuleUnload);
   LULL_DRIVER_FUNCTION(cuOccupancyMaxActiveBlocksPerMultiprocessor);
+  LULL_DRIVER_FUNCTION(cuStreamBatchMemOp);
   LULL_DRIVER_FUNCTION(cuStreamCreate);
   LULL_DRIVER_FUNCTION(cuStreamDestroy);
   LULL_DRIVER_FUNCTION(cuStreamWaitEvent);

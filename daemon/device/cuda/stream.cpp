@@ -77,6 +77,19 @@ class CudaStream final : public Stream {
           "mark a batch");
   }
 
+  void publish_for(std::span<const Mark> marks) override {
+    writes_.assign(marks.size(), {});
+    for (std::size_t index = 0; index < marks.size(); ++index) {
+      auto& write = writes_[index].writeValue;
+      write.operation = CU_STREAM_MEM_OP_WRITE_VALUE_64;
+      write.address = static_cast<CudaStream*>(marks[index].stream)->completion_word_->address();
+      write.value64 = marks[index].sequence;
+      // The first one's barrier does for all.
+      write.flags = index && 0 ? CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER : CU_STREAM_WRITE_VALUE_DEFAULT;
+    }
+    check(current().cuStreamBatchMemOp(stream_.get(), writes_.size(), writes_.data(), 0), "mark a batch");
+  }
+
   void warm_up() override {
     launch_kernel(launch_parameters(idle_kernel_, grid(1, 1), nullptr), stream_.get());
   }
@@ -88,6 +101,7 @@ class CudaStream final : public Stream {
   Owned<CUstream> stream_ = new_stream();
   Owned<CUevent> timer_start_;
   Parameters parameters_;
+  std::vector<CUstreamBatchMemOpParams> writes_;
 };
 
 }  // namespace
