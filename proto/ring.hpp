@@ -24,6 +24,7 @@ struct Doorbell {
   alignas(128) std::atomic<std::uint32_t> rings;
   alignas(128) std::atomic<std::uint32_t> asleep;  // 0, or a number that is new for each sleep
   std::atomic<std::uint32_t> rousings;             // a change makes the worker look at its idle queues too
+  std::atomic<std::uint32_t> has_refused;          // until then, no ring needs checking for refusals
 
   void ring() {
     if (asleep) futex_bump(rings);

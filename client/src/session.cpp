@@ -80,6 +80,7 @@ void Session::introduce(Slab& slab) {
 }
 
 void Session::throw_unreported() {
+  if (!doorbell().has_refused) return;
   for (Lane* lane : all_lanes()) lane->throw_unreported();
 }
 

@@ -163,6 +163,7 @@ Fence* Lane::fence_for(const Command& wait) {
 
 void Lane::refuse(std::size_t index, const Error& error) {
   tenant_.tell_refused(options_.id, flight_.launched() + 1 + index, error);
+  facilities_.doorbell.has_refused = 1;
   ++ring_.header.refusals;
 }
 
