@@ -1,3 +1,6 @@
+add_library(lull_drop_in STATIC drop_in.cpp)
+target_link_libraries(lull_drop_in PUBLIC lull_proto)
+
 add_executable(lull_cli
   array.cpp
   array_reader.cpp
@@ -6,6 +9,7 @@ add_executable(lull_cli
   command_line.cpp
   devices.cpp
   draft_file.cpp
+  exec.cpp
   input_file.cpp
   json.cpp
   main.cpp
@@ -20,7 +24,8 @@ add_executable(lull_cli
   stop.cpp
   table.cpp)
 set_target_properties(lull_cli PROPERTIES OUTPUT_NAME lull)
-target_link_libraries(lull_cli PRIVATE lull::client lull_proto Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(lull_cli PRIVATE lull::client lull_drop_in Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(exec.cpp PROPERTIES COMPILE_DEFINITIONS LULL_BIN_TO_LIB="${LULL_BIN_TO_LIB}")
 # Parsing a dozen words gains nothing from the optimizer, and CLI11 takes long to optimize.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -19,6 +19,21 @@ constexpr const char* run_footer = R"(Each ARG is one of:
 Example:
   lull run saxpy.cl --over 1000000 2.0 in:x.npy inout:y.npy:result.npy 1000000)";
 
+constexpr const char* exec_footer =
+    R"(The program and its arguments follow the options, which also reach all that it starts.
+
+Example:
+  lull exec --group miners -- hashcat --backend-ignore-cuda -b)";
+
+void add_client_options(CLI::App& verb, ClientOptions& options) {
+  const auto add = [&](const char* name, const char* value_name, auto& value, const char* help) {
+    verb.add_option(name, value, help)->type_name(value_name);
+  };
+  add("--device", "DEVICE", options.device, "auto, gpu, cpu, or an id from `lull devices`");
+  add("--wait", "POLICY", options.wait, "auto, block, yield or spin");
+  add("--group", "NAME", options.group, "Share a worker with the clients of this group");
+}
+
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
   CLI::App* verb = app.add_subcommand("run", "Compile a kernel and run it on files")->footer(run_footer);
   const auto add = [&](const char* name, const char* value_name, auto& value, const char* help) {
@@ -32,12 +47,21 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   add("--grid", "N[,M[,K]]", options.grid, "Blocks")->excludes(over)->needs(block);
   add("--shared", "BYTES", options.shared, "CUDA's dynamic shared memory");
   add("--repeat", "N", options.repeat, "Run N times in a row on the same arrays");
-  add("--device", "DEVICE", options.device, "auto, gpu, cpu, or an id from `lull devices`");
-  add("--wait", "POLICY", options.wait, "auto, block, yield or spin");
-  add("--group", "NAME", options.group, "Share a worker with the clients of this group");
+  add_client_options(*verb, options);
   add("-D", "NAME[=VALUE]", options.defines, "Define a macro")->allow_extra_args(false);
   add("-I", "FOLDER", options.include_folders, "Look for headers here too")->allow_extra_args(false);
   return verb;
+}
+
+// Where the options of `lull exec` end. Each has a value.
+int end_of_exec_options(int count, char** words) {
+  int index = 2;
+  while (index < count) {
+    const std::string_view word = words[index];
+    if (word == "--" || !word.starts_with('-')) break;
+    index += word.find('=') == std::string_view::npos ? 2 : 1;
+  }
+  return std::min(index, count);
 }
 
 // CLI11 wants the words last first. It knows that -3 is a number, but takes these others for options unless a
@@ -55,8 +79,12 @@ std::vector<std::string> words_to_parse(int count, char** words) {
 }  // namespace
 
 void obey(int count, char** words) {
+  const std::string_view first = count > 1 ? words[1] : "";
   // All that follows `bench` is for lull-bench, --help too.
-  if (count > 1 && std::string_view(words[1]) == "bench") bench(words + 1);
+  if (first == "bench") bench(words + 1);
+  if (first == "exec") count = end_of_exec_options(count, words);
+  char** program = words + count;
+  if (*program && std::string_view(*program) == "--") ++program;
 
   CLI::App app("Runs CUDA and OpenCL kernels while the CPU sleeps", "lull");
   app.set_version_flag("--version", "lull " LULL_VERSION);
@@ -73,6 +101,8 @@ void obey(int count, char** words) {
            app.add_subcommand("devices", "List the devices")->callback([&] { devices(format()); }),
        })
     verb->add_flag("--json", json, "Print JSON");
+  CLI::App* exec_verb = app.add_subcommand("exec", "Run an unmodified OpenCL program through lull");
+  add_client_options(*exec_verb->footer(exec_footer)->callback([&] { exec(options, program); }), options);
   app.add_subcommand("stop", "Stop the daemon")->callback(stop);
   app.add_subcommand("bench", "Time lull against direct use of the device");
 

@@ -20,8 +20,9 @@ int complain(int exit_status, std::string_view message) {
 
 int main(int count, char** words) {
   using lull::ErrorCode;
-  // Passing `ulimit -f` becomes an error from `write`, after which we can clean up.
-  std::signal(SIGXFSZ, SIG_IGN);
+  // Passing `ulimit -f` becomes an error from `write`, after which we can clean up. A handler, since
+  // the program of `lull exec` would inherit SIG_IGN.
+  if (std::signal(SIGXFSZ, [](int) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
   try {
     lull::cli::obey(count, words);
     if (std::fflush(stdout) != 0) lull::fail_with_errno("write to standard output");

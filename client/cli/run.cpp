@@ -30,9 +30,9 @@ Shape shape_of(const RunOptions& options) {
 }
 
 Client connect_as(const RunOptions& options) {
-  return connect({.device = options.device,
-                  .wait = options.wait.empty() ? std::nullopt : std::optional(parse_wait(options.wait)),
-                  .group = options.group,
+  return connect({.device = options.device.value_or(""),
+                  .wait = options.wait ? std::optional(parse_wait(*options.wait)) : std::nullopt,
+                  .group = options.group.value_or(""),
                   .name = "lull run " + std::filesystem::path(options.file).filename().string()});
 }
 

@@ -8,8 +8,14 @@
 
 namespace lull::cli {
 
-// As the user typed them.
-struct RunOptions {
+// As the user typed them. What is left out comes from LULL_DEVICE, LULL_WAIT and LULL_GROUP.
+struct ClientOptions {
+  std::optional<std::string> device;
+  std::optional<std::string> wait;
+  std::optional<std::string> group;
+};
+
+struct RunOptions : ClientOptions {
   std::string file;
   std::string kernel;
   std::vector<std::string> arguments;
@@ -18,9 +24,6 @@ struct RunOptions {
   std::optional<std::string> block;
   std::string shared = "0";
   std::string repeat = "1";
-  std::string device;
-  std::string wait;
-  std::string group;
   std::vector<std::string> defines;
   std::vector<std::string> include_folders;
 };
@@ -31,6 +34,9 @@ void run(const RunOptions& options, Format format);
 void status(Format format);
 void devices(Format format);
 void stop();
+
+// Becomes `program`, whose words end with a null pointer, with lull as its OpenCL driver.
+[[noreturn]] void exec(const ClientOptions& options, char** program);
 
 // Becomes lull-bench. `arguments` ends with a null pointer, and its first word is replaced.
 [[noreturn]] void bench(char** arguments);

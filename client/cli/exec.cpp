@@ -1,0 +1,50 @@
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+#include <lull/lull.hpp>
+
+#include "client/cli/drop_in.hpp"
+#include "client/cli/verbs.hpp"
+#include "proto/fail.hpp"
+#include "proto/text.hpp"
+
+namespace lull::cli {
+namespace {
+
+// As shells and `env` have them.
+constexpr int cannot_run = 126;
+constexpr int not_found = 127;
+
+std::filesystem::path vendors_folder() {
+  const auto bin = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  auto folder = (bin / LULL_BIN_TO_LIB "/lull/vendors").lexically_normal();
+  if (!std::filesystem::exists(folder / "lull.icd"))
+    fail(ErrorCode::internal, "lull's OpenCL driver is missing from {}; install lull again", folder.string());
+  return folder;
+}
+
+void hand_down(const char* variable, const std::optional<std::string>& value) {
+  if (value) ::setenv(variable, value->c_str(), 1);
+}
+
+}  // namespace
+
+void exec(const ClientOptions& options, char** program) {
+  if (!*program) fail(ErrorCode::invalid_argument, "a program is required, as in `lull exec -- clinfo`");
+  hand_down("LULL_DEVICE", options.device);
+  hand_down("LULL_WAIT", options.wait);
+  hand_down("LULL_GROUP", options.group);
+
+  // The program could report these mistakes only as a number, or as a lack of devices.
+  if (const char* wait = std::getenv("LULL_WAIT"); wait && *wait) parse_wait(wait);
+  if (const char* device = std::getenv("LULL_DEVICE"); device && *device) connect();
+
+  choose_drop_in_driver(vendors_folder());
+  ::execvp(*program, program);
+  const int reason = errno;
+  std::fprintf(stderr, "lull: cannot run %s: %s\n", printable(*program).c_str(), std::strerror(reason));
+  std::exit(reason == ENOENT ? not_found : cannot_run);
+}
+
+}  // namespace lull::cli
