@@ -25,7 +25,11 @@ lull_add_messages(lull_proto lull.proto)
 target_include_directories(lull_proto PUBLIC include ${PROJECT_SOURCE_DIR})
 target_include_directories(lull_proto SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
 target_compile_definitions(lull_proto PUBLIC LULL_VERSION="${PROJECT_VERSION}" LULL_HAS_CUDA=${LULL_HAS_CUDA})
-target_link_libraries(lull_proto PUBLIC fmt::fmt protobuf::libprotobuf-lite Threads::Threads PRIVATE Boost::headers)
+target_link_libraries(lull_proto PUBLIC fmt::fmt protobuf::libprotobuf-lite Threads::Threads PRIVATE Boost::headers ${CMAKE_DL_LIBS})
+
+add_library(lull_opencl_proto STATIC)
+lull_add_messages(lull_opencl_proto opencl.proto)
+target_link_libraries(lull_opencl_proto PUBLIC lull_proto)
 
 install(DIRECTORY include/lull TYPE INCLUDE)
 configure_file(lull.proto ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/lull/lull.proto COPYONLY)

@@ -15,8 +15,7 @@ using Kind = Parameter::Kind;
 std::atomic<std::uint64_t> last_serial = 0;
 
 std::size_t slot_bytes(const Parameter& parameter) {
-  if (parameter.kind == Kind::value)
-    return (parameter.type.size + record_alignment - 1) / record_alignment * record_alignment;
+  if (parameter.kind == Kind::value) return padded(parameter.type.size);
   return parameter.kind == Kind::local ? sizeof(std::uint64_t) : sizeof(Place);
 }
 

@@ -18,14 +18,18 @@ void copy_sizes(const Repeated& from, std::array<T, 3>& to) {
 
 wire::Failure to_wire(const std::exception& error) {
   wire::Failure failure;
-  if (const auto* own = dynamic_cast<const Error*>(&error))
+  if (const auto* own = dynamic_cast<const Error*>(&error)) {
     failure.set_code(wire::Failure::Code(own->code()));
+    failure.set_driver_code(own->driver_code());
+  }
   if (dynamic_cast<const std::bad_alloc*>(&error)) failure.set_code(wire::Failure::OUT_OF_MEMORY);
   failure.set_message(printable_lines(error.what()));
   return failure;
 }
 
-Error from_wire(const wire::Failure& failure) { return {ErrorCode(failure.code()), failure.message()}; }
+Error from_wire(const wire::Failure& failure) {
+  return {ErrorCode(failure.code()), failure.message(), failure.driver_code()};
+}
 
 wire::Source to_wire(const Source& source) {
   wire::Source message;

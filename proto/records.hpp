@@ -19,6 +19,10 @@ enum class RegionId : std::uint32_t {};
 inline constexpr std::size_t record_alignment = 8;
 inline constexpr std::size_t max_record_bytes = 68 << 10;
 
+constexpr std::size_t padded(std::size_t bytes) {
+  return (bytes + record_alignment - 1) / record_alignment * record_alignment;
+}
+
 // A range of a region. With region 0 it is a null pointer, or the number `size`.
 struct Place {
   Place() = default;
@@ -34,7 +38,16 @@ struct Place {
   std::uint64_t size = 0;
 };
 
-enum class RecordKind : std::uint8_t { launch = 1, copy = 2, zero = 3, after = 4 };
+// The last three are in opencl_records.hpp.
+enum class RecordKind : std::uint8_t {
+  launch = 1,
+  copy = 2,
+  zero = 3,
+  after = 4,
+  dispatch = 5,
+  box = 6,
+  fill = 7
+};
 
 struct RecordHeader {
   std::uint32_t size = 0;  // of the whole record

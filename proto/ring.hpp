@@ -67,11 +67,14 @@ struct RecordTiming {
   std::atomic<std::uint64_t> sequence;
   std::atomic<std::int64_t> launched;  // on lull's Clock
   std::atomic<std::int64_t> running;   // nanoseconds; negative if not measured
+  std::atomic<std::int64_t> started;   // on lull's Clock; with `running`, and only from OpenCL
 };
+
+inline constexpr std::size_t kept_timings = 1024;
 
 struct RingLayout {
   alignas(4096) RingHeader header;  // the only page that is pinned
-  alignas(4096) std::array<RecordTiming, 1024> timings;
+  alignas(4096) std::array<RecordTiming, kept_timings> timings;
   std::array<std::byte, ring_capacity + max_record_bytes> records;
 
   RecordTiming& timing(std::uint64_t sequence) { return timings[sequence % timings.size()]; }
@@ -80,6 +83,6 @@ struct RingLayout {
 
 static_assert(std::atomic<std::uint64_t>::is_always_lock_free);
 static_assert(offsetof(RingHeader, consumed) == 128 && offsetof(RingHeader, finished) == 384);
-static_assert(offsetof(RingHeader, wake_at) == 512 && offsetof(RingLayout, records) == 28672);
+static_assert(offsetof(RingHeader, wake_at) == 512 && offsetof(RingLayout, records) == 36864);
 
 }  // namespace lull

@@ -1,4 +1,5 @@
-add_library(lull_client SHARED
+# liblull and the OpenCL driver each hold a copy, so that the driver exports none of it.
+add_library(lull_client_core OBJECT
   allocation.cpp
   arguments.cpp
   blocking_call.cpp
@@ -21,6 +22,11 @@ add_library(lull_client SHARED
   transfer.cpp
   uses.cpp
   worker_link.cpp)
+target_include_directories(lull_client_core PUBLIC ${PROJECT_SOURCE_DIR}/client/include)
+target_compile_definitions(lull_client_core PRIVATE LULL_LIB_TO_BIN="${LULL_LIB_TO_BIN}")
+target_link_libraries(lull_client_core PRIVATE lull_proto Boost::headers)
+
+add_library(lull_client SHARED $<TARGET_OBJECTS:lull_client_core>)
 add_library(lull::client ALIAS lull_client)
 set_target_properties(lull_client PROPERTIES
   OUTPUT_NAME lull
@@ -32,9 +38,8 @@ target_include_directories(lull_client PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/proto/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(lull_client PUBLIC cxx_std_20)
-target_compile_definitions(lull_client PRIVATE LULL_LIB_TO_BIN="${LULL_LIB_TO_BIN}")
 # The whole of it, for the public functions that the library itself does not call.
-target_link_libraries(lull_client PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,lull_proto> Boost::headers ${CMAKE_DL_LIBS})
+target_link_libraries(lull_client PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,lull_proto> ${CMAKE_DL_LIBS})
 target_link_options(lull_client PRIVATE LINKER:-Bsymbolic-functions)
 
 install(TARGETS lull_client EXPORT lull)

@@ -21,20 +21,28 @@ std::string option_or_variable(const std::string& option, const char* variable) 
 
 }  // namespace
 
-std::shared_ptr<Core> Core::connect(const ConnectOptions& options) {
+wire::Hello hello_for(const ConnectOptions& options) {
+  wire::Hello hello;
+  hello.set_name(options.name.empty() ? program_invocation_short_name : options.name);
+  hello.set_device(option_or_variable(options.device, "LULL_DEVICE"));
+  hello.set_group(option_or_variable(options.group, "LULL_GROUP"));
+  return hello;
+}
+
+std::shared_ptr<Core> Core::connect(const ConnectOptions& options, const DriverOptions& driver) {
   [[maybe_unused]] static const int once = ::pthread_atfork(nullptr, nullptr, [] { ++forks_; });
-  return {new Core(options), [](Core* core) {
+  return {new Core(options, driver), [](Core* core) {
             if (!core->is_inherited()) delete core;
           }};
 }
 
-Core::Core(const ConnectOptions& options)
-    : host_pool_(smallest_host_slab, [this](Slab& slab) { release(slab); }) {
+Core::Core(const ConnectOptions& options, const DriverOptions& driver)
+    : on_progress_(driver.on_progress),
+      hello_(hello_for(options)),
+      host_pool_(smallest_host_slab, [this](Slab& slab) { release(slab); }) {
   if (const std::string wait = option_or_variable("", "LULL_WAIT"); options.wait || !wait.empty())
     wait_ = options.wait ? *options.wait : parse_wait(wait);
-  hello_.set_name(options.name.empty() ? program_invocation_short_name : options.name);
-  hello_.set_device(option_or_variable(options.device, "LULL_DEVICE"));
-  hello_.set_group(option_or_variable(options.group, "LULL_GROUP"));
+  hello_.set_partition(driver.partition);
   devices_ = unattached_.emplace(hello_, true).devices();
 }
 
@@ -108,7 +116,7 @@ std::unique_ptr<Slab> Core::new_slab(Session* device_session, std::uint64_t byte
            format_bytes(bytes), format_bytes(host_pool_.total_bytes()), format_bytes(max_host_bytes()));
     slab->host = SharedMemory::create("lull-host", bytes);
   }
-  slab->id = RegionId(region_ids_.take());
+  slab->id = new_region_id();
   if (!device_session) return slab;
   lock.unlock();
 
@@ -190,6 +198,7 @@ bool Core::ask_for_progress() {
 }
 
 void Core::signal_progress() const {
+  if (on_progress_) on_progress_();
   if (reports_progress()) ::eventfd_write(progress_fd_, 1);
 }
 

@@ -8,11 +8,20 @@
 
 namespace lull::detail {
 
+// What only the OpenCL driver asks for.
+struct DriverOptions {
+  std::string partition;
+  void (*on_progress)() = nullptr;  // runs on the link's thread, whenever `fd` would turn readable
+};
+
+// Who is asking for what, from the options and the environment.
+wire::Hello hello_for(const ConnectOptions& options);
+
 // What all handles of one client share. One lock guards its rings and its bookkeeping, and is never held
 // while waiting.
 class Core : public std::enable_shared_from_this<Core> {
  public:
-  static std::shared_ptr<Core> connect(const ConnectOptions& options);
+  static std::shared_ptr<Core> connect(const ConnectOptions& options, const DriverOptions& driver = {});
   ~Core();
 
   Mutex& mutex() { return mutex_; }
@@ -29,6 +38,7 @@ class Core : public std::enable_shared_from_this<Core> {
 
   // Frees what was dropped while jobs were using it, if they have ended.
   void let_go();
+  RegionId new_region_id() { return RegionId(region_ids_.take()); }
   void release(Slab& slab);
   // Whether `fd` has been called.
   bool reports_progress() const { return progress_fd_ >= 0; }
@@ -49,7 +59,7 @@ class Core : public std::enable_shared_from_this<Core> {
   void signal_progress() const;
 
  private:
-  explicit Core(const ConnectOptions& options);
+  Core(const ConnectOptions& options, const DriverOptions& driver);
 
   [[noreturn]] static void refuse_child();
 
@@ -61,6 +71,7 @@ class Core : public std::enable_shared_from_this<Core> {
   static inline std::atomic<unsigned> forks_ = 0;
   const unsigned fork_generation_ = forks_;
   Wait wait_ = Wait::automatic;
+  void (*const on_progress_)();
   wire::Hello hello_;
   Devices devices_;
   Descriptor progress_;

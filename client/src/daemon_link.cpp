@@ -32,7 +32,7 @@ std::filesystem::path daemon_program() {
 // Returns when a daemon listens at `socket`, or another process is about to.
 void start_daemon(const std::filesystem::path& socket) {
   // Other clients will use this daemon too, and each brings its own choice of devices.
-  Environment environment = own_environment();
+  Environment environment = with_real_drivers(own_environment());
   std::erase_if(environment, [](const std::string& entry) {
     return is_driver_variable(entry) && !entry.starts_with("LD_LIBRARY_PATH=");
   });
@@ -58,7 +58,7 @@ DaemonLink::DaemonLink() : path_(named_socket() ? *named_socket() : default_sock
 DaemonLink::DaemonLink(wire::Hello hello, bool may_start)
     : path_(named_socket() ? *named_socket() : default_socket()) {
   hello.set_protocol_version(protocol_version);
-  for (const std::string& entry : own_environment())
+  for (const std::string& entry : with_real_drivers(own_environment()))
     if (is_driver_variable(entry)) hello.add_driver_variables(entry);
   wire::Request request;
   *request.mutable_hello() = std::move(hello);
@@ -68,6 +68,7 @@ DaemonLink::DaemonLink(wire::Hello hello, bool may_start)
     if (try_connect()) {
       if (const auto reply = try_ask(request)) {
         devices_ = from_wire(reply->welcome().devices());
+        platforms_ = reply->welcome().devices().platforms();
         return;
       }
       errno = ECONNRESET;

@@ -20,6 +20,8 @@ class DaemonLink {
 
   const std::filesystem::path& path() const { return path_; }
   const Devices& devices() const { return devices_; }
+  // A wire::cl::Platforms, if the hello asked for it.
+  const std::string& platforms() const { return platforms_; }
 
   // Throws the failure that the daemon answers with. Returns nothing if it hangs up instead.
   std::optional<wire::Reply> try_ask(const wire::Request& request, Descriptor* descriptor = nullptr);
@@ -39,6 +41,7 @@ class DaemonLink {
   std::filesystem::path path_;
   Descriptor socket_;
   Devices devices_;
+  std::string platforms_;
 };
 
 DeviceInfo from_wire(const wire::Device& device);

@@ -103,6 +103,11 @@ void Lane::throw_unreported() {
   if (const std::uint32_t count = ring_.header().refusals) refusals_.check_unreported(count);
 }
 
+std::optional<Error> Lane::refusal_among(std::uint64_t first, std::uint64_t last) {
+  const std::uint32_t count = ring_.header().refusals;
+  return count && first <= last ? refusals_.find(count, first, last) : std::nullopt;
+}
+
 JobTimes Lane::times(std::uint64_t sequence, TimePoint submitted) const {
   const RecordTiming& timing = ring_.layout().timing(sequence);
   if (timing.sequence != sequence) return {};

@@ -16,6 +16,9 @@ class Session;
 struct LaneKind {
   Wait wait = Wait::automatic;
   bool is_timed = false;
+  // The OpenCL driver's, whose refusals concern only their own jobs.
+  bool is_forwarded = false;
+  std::uint32_t priority = 0;
 
   bool operator==(const LaneKind&) const = default;
 };
@@ -63,6 +66,7 @@ class Lane {
   }
 
   bool has_finished(std::uint64_t sequence) const { return ring_.header().finished >= sequence; }
+  bool has_started(std::uint64_t sequence) const { return ring_.header().started >= sequence; }
   // Also true once the worker is lost.
   bool has_ended(std::uint64_t sequence) const;
   // Returns false at the deadline. Throws if the worker is lost first.
@@ -71,6 +75,11 @@ class Lane {
   void nap_until_ended(std::uint64_t sequence, Duration patience) const;
   void throw_if_refused(std::uint64_t sequence);
   void throw_unreported();
+  // Of one of these records, which have finished.
+  std::optional<Error> refusal_among(std::uint64_t first, std::uint64_t last);
+  // Has the worker send `progress` once it has finished.
+  void ask_for_progress_at(std::uint64_t sequence) const { ring_.ask_for_progress(sequence); }
+  const RecordTiming& timing(std::uint64_t sequence) const { return ring_.layout().timing(sequence); }
   JobTimes times(std::uint64_t sequence, TimePoint submitted) const;
 
   // For the link's thread.

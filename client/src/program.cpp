@@ -25,20 +25,13 @@ LoadedProgram::LoadedProgram(std::shared_ptr<Core> owner, const Source& source)
     session.program_ids().give_back(id);
     throw;
   }
-  unloading = {nullptr, [&session = session, id](void*) {
-                 if (session.core().is_inherited()) return;
-                 wire::Request unload;
-                 unload.set_unload(id);
-                 session.link().post(std::move(unload));
-                 session.program_ids().give_back(id);
-               }};
+  unloading = session.unloading(id);
 }
 
 LoadedProgram::~LoadedProgram() {
   if (core->is_inherited()) return;
   const Lock lock(core->mutex());
-  for (const auto& lane : session.lanes()) lane->hold(lane->last_sequence(), unloading);
-  unloading = nullptr;
+  session.hold(std::exchange(unloading, nullptr));
 }
 
 }  // namespace detail

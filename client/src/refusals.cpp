@@ -1,6 +1,5 @@
 #include "client/src/refusals.hpp"
 
-#include <optional>
 #include <utility>
 
 #include "proto/fail.hpp"
@@ -54,11 +53,20 @@ void Refusals::check_unreported(std::uint32_t count) {
   report_earlier(UINT64_MAX);
 }
 
+std::optional<Error> Refusals::find(std::uint32_t count, std::uint64_t first, std::uint64_t last) {
+  const auto lock = await(count);
+  for (const Entry& entry : entries_)
+    if (first <= entry.last && entry.first <= last) return entry.error;
+  return std::nullopt;
+}
+
 void Refusals::report_earlier(std::uint64_t end) {
   std::optional<Error> earliest;
   for (Entry& entry : entries_)
     if (entry.first < end && !std::exchange(entry.is_reported, true) && !earliest) earliest = entry.error;
-  if (earliest) fail(earliest->code(), "an earlier job did not run: {}", earliest->what());
+  if (earliest)
+    throw Error(earliest->code(), fmt::format("an earlier job did not run: {}", earliest->what()),
+                earliest->driver_code());
 }
 
 }  // namespace lull::detail

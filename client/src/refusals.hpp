@@ -4,6 +4,7 @@
 #include <deque>
 #include <lull/error.hpp>
 #include <mutex>
+#include <optional>
 
 namespace lull::detail {
 
@@ -18,6 +19,8 @@ class Refusals {
   // Waits until `count` have been added, then throws if the record was refused or an earlier one unreported.
   void check(std::uint32_t count, std::uint64_t sequence);
   void check_unreported(std::uint32_t count);
+  // Waits likewise, and concerns only the records from `first` to `last`.
+  std::optional<Error> find(std::uint32_t count, std::uint64_t first, std::uint64_t last);
 
  private:
   struct Entry {

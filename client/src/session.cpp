@@ -61,6 +61,7 @@ Lane& Session::borrow_lane(LaneKind kind) {
   request.mutable_open_queue()->set_queue(id);
   request.mutable_open_queue()->set_wait(wire::Wait(kind.wait));
   request.mutable_open_queue()->set_timed(kind.is_timed);
+  request.mutable_open_queue()->set_priority(kind.priority);
   link_.call(std::move(request), lane->descriptor());
 
   const std::scoped_lock both(lock, lanes_mutex_);
@@ -68,6 +69,20 @@ Lane& Session::borrow_lane(LaneKind kind) {
 }
 
 void Session::return_lane(Lane& lane) { spare_lanes_.push_back(&lane); }
+
+void Session::hold(const std::shared_ptr<void>& thing) {
+  for (const auto& lane : lanes_) lane->hold(lane->last_sequence(), thing);
+}
+
+std::shared_ptr<void> Session::unloading(std::uint32_t program) {
+  return {nullptr, [this, program](void*) {
+            if (core_.is_inherited()) return;
+            wire::Request unload;
+            unload.set_unload(program);
+            link_.post(std::move(unload));
+            program_ids_.give_back(program);
+          }};
+}
 
 void Session::introduce(Slab& slab) {
   const std::scoped_lock introducing(slab.introducing);

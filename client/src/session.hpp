@@ -31,6 +31,10 @@ class Session {
   IdPool& program_ids() { return program_ids_; }
   const std::vector<std::unique_ptr<Lane>>& lanes() const { return lanes_; }
   void return_lane(Lane& lane);
+  // Keeps something alive until all that has been submitted so far has finished.
+  void hold(const std::shared_ptr<void>& thing);
+  // Unloads the program, and frees its id, when the last copy is dropped. That needs the lock too.
+  std::shared_ptr<void> unloading(std::uint32_t program);
 
   // These must not have it.
 

@@ -7,15 +7,6 @@
 namespace lull::detail {
 namespace {
 
-void copy_on_host(Core& core, std::byte* to, const std::byte* from, std::uint64_t bytes) {
-  const bool overlap = to < from + bytes && from < to + bytes;
-  const std::size_t threads = overlap ? 1 : Copiers::threads_for(bytes);
-  core.copiers().run(threads, [&](std::size_t thread) {
-    const std::uint64_t begin = bytes * thread / threads;
-    std::memmove(to + begin, from + begin, bytes * (thread + 1) / threads - begin);
-  });
-}
-
 // Null if it is on a device.
 std::byte* address_on_host(const Span& span) {
   span.allocation->core->throw_if_inherited();
@@ -29,6 +20,15 @@ Session& home_of(const Allocation& buffer) {
 }
 
 }  // namespace
+
+void copy_on_host(Core& core, std::byte* to, const std::byte* from, std::uint64_t bytes) {
+  const bool overlap = to < from + bytes && from < to + bytes;
+  const std::size_t threads = overlap ? 1 : Copiers::threads_for(bytes);
+  core.copiers().run(threads, [&](std::size_t thread) {
+    const std::uint64_t begin = bytes * thread / threads;
+    std::memmove(to + begin, from + begin, bytes * (thread + 1) / threads - begin);
+  });
+}
 
 void write_span(const Span& to, const std::byte* from) {
   if (to.bytes == 0) return;

@@ -5,6 +5,9 @@
 
 namespace lull::detail {
 
+// By several threads, if that pays.
+void copy_on_host(Core& core, std::byte* to, const std::byte* from, std::uint64_t bytes);
+
 void write_span(const Span& to, const std::byte* from);
 void read_span(const Span& from, std::byte* to);
 

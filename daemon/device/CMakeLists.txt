@@ -5,11 +5,19 @@ add_library(lull_device STATIC
   back_ends.cpp
   opencl/back_end.cpp
   opencl/context.cpp
+  opencl/forwarding/answers.cpp
+  opencl/forwarding/build_options.cpp
+  opencl/forwarding/commands.cpp
+  opencl/forwarding/forwarder.cpp
+  opencl/forwarding/image.cpp
+  opencl/forwarding/kernels.cpp
+  opencl/forwarding/program.cpp
+  opencl/forwarding/sub_devices.cpp
   opencl/memory.cpp
   opencl/platforms.cpp
   opencl/program.cpp
   opencl/stream.cpp)
-target_link_libraries(lull_device PUBLIC lull_compile PRIVATE lull_opencl_driver spdlog::spdlog)
+target_link_libraries(lull_device PUBLIC lull_compile lull_opencl_proto PRIVATE lull_opencl_driver spdlog::spdlog)
 
 if(LULL_HAS_CUDA)
   target_sources(lull_device PRIVATE

@@ -9,13 +9,17 @@
 
 #include "daemon/device/device.hpp"
 
+namespace lull::wire {
+class Devices;
+}
+
 namespace lull::daemon {
 
 inline constexpr std::array<std::string_view, 2> back_end_names{"cuda", "opencl"};
 
-std::vector<wire::Device> find_devices(std::string_view back_end);
+wire::Devices find_devices(std::string_view back_end);
 
-// `id` is one that `find_devices` gave, in the same environment.
+// `id` is one that `find_devices` gave, in the same environment. The way to a sub-device may follow it.
 std::unique_ptr<Device> open_device(std::string_view id);
 
 }  // namespace lull::daemon

@@ -17,12 +17,15 @@
 #include "proto/clock.hpp"
 #include "proto/fail.hpp"
 #include "proto/launch_limits.hpp"
+#include "proto/opencl_records.hpp"
 
 namespace lull::wire {
 class Device;
 }
 
 namespace lull::daemon {
+
+class Forwarder;
 
 struct DeviceTraits {
   bool uses_host_memory = false;   // kernels work on host memory in place
@@ -46,6 +49,7 @@ class Memory {
 
   const std::uint64_t size;
   const bool is_host;
+  std::uint32_t pixel_bytes = 0;  // of an image, whose `size` is 0
 };
 
 struct Range {
@@ -59,7 +63,8 @@ inline bool overlap(const Range& one, const Range& other) {
          other.offset < one.offset + one.size;
 }
 
-// What is set depends on the parameter: `value`, `range`, or for local memory `range.size` alone.
+// What is set depends on the parameter: `value`, `range`, or for local memory `range.size` alone. In a
+// forwarded launch that is also the size of a value, and `value` may be a SamplerSlot.
 struct LaunchArgument {
   const void* value = nullptr;
   Range range;
@@ -72,12 +77,17 @@ class Kernel {
   const Signature* signature = nullptr;
   LaunchLimits limits;
   bool chains = false;  // `Stream::launch_chain` takes it
+
+  // In place of a signature and limits, for a kernel of a `Forwarder`.
+  std::vector<ArgumentKind> takes;
+  bool may_print = false;
 };
 
 struct Launch {
   Kernel* kernel = nullptr;
   Shape shape;  // fitted, and not empty
   std::span<const LaunchArgument> arguments;
+  const Sizes* offset = nullptr;  // set for a kernel of a `Forwarder`, and only then
 };
 
 // Runs many independent jobs of one kernel and shape in one launch.
@@ -95,6 +105,8 @@ class Program {
 
   // In the order of the binary's signatures.
   virtual Kernel& kernel(std::size_t index) = 0;
+  // Null unless a `Forwarder` made the program and it has that many.
+  virtual Kernel* forwarded_kernel(std::size_t /*index*/) { return nullptr; }
 };
 
 // A point in a stream. Any thread may use it.
@@ -108,6 +120,8 @@ class Fence {
 
   // Of a reached fence that ended a timer.
   virtual std::optional<Duration> timed() = 0;
+  // When what was timed began, if the back end knows.
+  virtual std::optional<TimePoint> started() { return std::nullopt; }
 };
 
 // Runs its commands in order. No call waits for the device. One thread uses all streams.
@@ -135,6 +149,13 @@ class Stream {
   // On a device with memory of its own, at most one end is host memory.
   virtual void copy(const Range& from, const Range& to) = 0;
   virtual void zero(const Range& range) = 0;
+  // The ranges stand for the records' places, and cover all that is touched.
+  virtual void copy_box(const Range& /*from*/, const Range& /*to*/, const BoxRecord& /*box*/) {
+    fail(ErrorCode::invalid_argument, "this device does not copy rectangles");
+  }
+  virtual void fill(const Range& /*to*/, const FillRecord& /*fill*/) {
+    fail(ErrorCode::invalid_argument, "this device does not fill memory");
+  }
   virtual void wait_for(Fence& fence) = 0;
 
   // Times the next command, up to the next fence.
@@ -160,6 +181,7 @@ class Device {
   virtual const wire::Device& description() const = 0;
   virtual const DeviceTraits& traits() const = 0;
   virtual const Compiler& compiler() const = 0;
+  virtual Forwarder& forwarder() { fail(ErrorCode::invalid_argument, "this is not an OpenCL device"); }
 
   // The binary must outlive the program.
   virtual std::unique_ptr<Program> load(const Binary& binary) = 0;

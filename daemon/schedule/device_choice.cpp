@@ -39,6 +39,12 @@ bool is_same_card(const wire::Device& one, const wire::Device& other) {
   return one.id() == other.id() || are_twins;
 }
 
+bool is_wanted(const wire::Devices& devices, std::string_view wanted, const wire::Device& device) {
+  return std::ranges::any_of(devices.found(), [&](const wire::Device& named) {
+    return is_named(named, wanted) && is_same_card(named, device);
+  });
+}
+
 const wire::Device& choose_device(const wire::Devices& devices, std::string_view wanted,
                                   std::string_view back_end,
                                   const std::function<int(const wire::Device&)>& busyness) {
@@ -52,10 +58,7 @@ const wire::Device& choose_device(const wire::Devices& devices, std::string_view
   };
   const wire::Device* best = nullptr;
   for (const wire::Device& device : devices.found()) {
-    const bool is_wanted = std::ranges::any_of(devices.found(), [&](const wire::Device& named) {
-      return is_named(named, wanted) && is_same_card(named, device);
-    });
-    if (is_wanted && (back_end.empty() || back_end == back_end_part(device.id())) &&
+    if (is_wanted(devices, wanted, device) && (back_end.empty() || back_end == back_end_part(device.id())) &&
         (!best || rank(device) < rank(*best)))
       best = &device;
   }

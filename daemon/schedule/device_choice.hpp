@@ -13,6 +13,9 @@ const wire::Device& choose_device(const wire::Devices& devices, std::string_view
                                   std::string_view back_end,
                                   const std::function<int(const wire::Device&)>& busyness);
 
+// Whether `wanted` names the card of `device`, which is one of `devices`.
+bool is_wanted(const wire::Devices& devices, std::string_view wanted, const wire::Device& device);
+
 // Whether both are one card, perhaps under different back ends.
 bool is_same_card(const wire::Device& one, const wire::Device& other);
 

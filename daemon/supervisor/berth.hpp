@@ -9,9 +9,11 @@ namespace lull::daemon {
 struct Berth {
   wire::Device device;
   Environment driver_variables;
+  std::string partition;  // leads to a sub-device
 
   bool operator==(const Berth& other) const {
-    return device.id() == other.device.id() && driver_variables == other.driver_variables;
+    return device.id() == other.device.id() && driver_variables == other.driver_variables &&
+           partition == other.partition;
   }
 
   bool shares_card_with(const Berth& other) const {

@@ -43,10 +43,12 @@ Children::Child Children::start(std::vector<std::string> arguments, const Enviro
   auto [ours, theirs] = socket_pair();
   arguments.insert(arguments.begin(),
                    {"lulld", "--log-level", spdlog::level::to_string_view(spdlog::get_level()).data()});
+  Environment environment = overlaid(with_real_drivers(own_environment()), driver_variables);
+  environment.push_back(fmt::format("{}=1", worker_variable));
   // By way of /proc, the child is of our own version even after an upgrade has replaced the file.
   const pid_t pid = spawn({.program = "/proc/self/exe",
                            .arguments = std::move(arguments),
-                           .environment = overlaid(own_environment(), driver_variables),
+                           .environment = std::move(environment),
                            .descriptors = {-1, -1, STDERR_FILENO, theirs.get(), page}});
   running_[pid] = std::move(on_exit);
   return {pid, std::make_unique<Channel>(loop_, std::move(ours))};

@@ -9,6 +9,7 @@
 #include "proto/fail.hpp"
 #include "proto/limits.hpp"
 #include "proto/messages.hpp"
+#include "proto/opencl.pb.h"
 
 namespace lull::daemon {
 namespace {
@@ -20,6 +21,25 @@ Language checked(wire::Language language) {
   if (!wire::Language_IsValid(language))
     fail(ErrorCode::invalid_argument, "there is no language number {}", int(language));
   return Language(language);
+}
+
+// The OpenCL platforms with only the devices that a client asked for, and without those that this empties.
+std::string platforms_for(const wire::Devices& devices, std::string_view wanted) {
+  if (wanted.empty() || wanted == "auto") return devices.platforms();
+  wire::cl::Platforms all;
+  wire::cl::Platforms chosen;
+  all.ParseFromString(devices.platforms());
+  for (wire::cl::Platform& platform : *all.mutable_platforms()) {
+    auto& own = *platform.mutable_devices();
+    const auto is_unwanted = [&](const wire::cl::Device& device) {
+      return std::ranges::none_of(devices.found(), [&](const wire::Device& found) {
+        return found.id() == device.id() && is_wanted(devices, wanted, found);
+      });
+    };
+    own.erase(std::remove_if(own.begin(), own.end(), is_unwanted), own.end());
+    if (!own.empty()) *chosen.add_platforms() = std::move(platform);
+  }
+  return chosen.SerializeAsString();
 }
 
 }  // namespace
@@ -72,6 +92,8 @@ void Connection::greet(const wire::Hello& hello) {
   if (tenant_) fail(ErrorCode::invalid_argument, "`hello` must come before any job");
   if (hello.ByteSizeLong() > max_hello_bytes)
     fail(ErrorCode::invalid_argument, "`hello` is over {} bytes", max_hello_bytes);
+  if (hello.partition().find_first_not_of("/:,-0123456789") != std::string::npos)
+    fail(ErrorCode::invalid_argument, "the way to a sub-device is malformed");
   hello_ = hello;
   driver_variables_.clear();
   for (const std::string& entry : hello.driver_variables())
@@ -84,8 +106,9 @@ void Connection::answer(SkimmedRequest& incoming, const wire::Devices& devices) 
   wire::Reply reply;
   is_client_ = tenant_ || !request.has_status();
   if (request.has_hello()) {
-    *reply.mutable_welcome()->mutable_devices() = devices;
     if (!hello_.device().empty()) choose(devices, "");
+    wire::Devices& offer = *reply.mutable_welcome()->mutable_devices() = devices;
+    offer.set_platforms(hello_.wants_platforms() ? platforms_for(devices, hello_.device()) : "");
     finish(std::move(reply));
   } else if (request.has_attach()) {
     if (tenant_) fail(ErrorCode::invalid_argument, "this connection has a worker already");
@@ -98,6 +121,7 @@ void Connection::answer(SkimmedRequest& incoming, const wire::Devices& devices) 
     relay(incoming, devices);
   } else if (request.has_status()) {
     *reply.mutable_status()->mutable_devices() = devices;
+    reply.mutable_status()->mutable_devices()->clear_platforms();
     services_.workers.update_counters(guarded([this, reply] {
       wire::Reply whole = reply;
       services_.describe_daemon(*whole.mutable_status());
@@ -122,7 +146,7 @@ Descriptor Connection::join_worker(const wire::Device& device, bool is_plain) {
     if (is_relaying_) return tell(error);
     if (!is_plain) channel_.send(failure_reply(0, error));
   };
-  tenant_ = services_.workers.admit({.berth = {device, driver_variables_},
+  tenant_ = services_.workers.admit({.berth = {device, driver_variables_, hello_.partition()},
                                      .group = hello_.group(),
                                      .is_plain = is_plain,
                                      .socket = std::move(theirs),

@@ -102,8 +102,8 @@ WorkerPool::Worker& WorkerPool::start_worker(const Applicant& applicant) {
   Worker& worker = started.front();
   worker.berth = applicant.berth;
   worker.counters = SharedMemory::create("lull-counters", sizeof(WorkerCounters));
-  worker.process = children_.start({"--worker", worker.berth.device.id()}, worker.berth.driver_variables,
-                                   worker.counters->descriptor(),
+  worker.process = children_.start({"--worker", worker.berth.device.id() + worker.berth.partition},
+                                   worker.berth.driver_variables, worker.counters->descriptor(),
                                    [this, &worker](const std::string& fate) { bury(worker, fate); });
   worker.process.channel->listen<wire::Report>(
       [this, &worker](wire::Report& report, Descriptor) { hear(worker, report); },
@@ -240,7 +240,7 @@ void WorkerPool::describe(wire::Status& status) const {
   for (const Worker& worker : workers_) {
     wire::Status::Worker& entry = *status.add_workers();
     entry.set_pid(worker.process.pid);
-    entry.set_device(worker.berth.device.id());
+    entry.set_device(worker.berth.device.id() + worker.berth.partition);
     entry.set_group(worker.group);
     entry.set_clients(worker.tenants.size());
     *entry.mutable_counts() = counts_of(worker.counters->as<WorkerCounters>(), false);

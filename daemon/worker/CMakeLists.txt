@@ -2,11 +2,14 @@ add_library(lull_worker STATIC
   batcher.cpp
   chores.cpp
   commands.cpp
+  console.cpp
   convoys.cpp
   engine.cpp
   fan.cpp
   fence_waiter.cpp
   flight.cpp
+  forwarded_records.cpp
+  forwarded_requests.cpp
   fusions.cpp
   issuer.cpp
   lane.cpp

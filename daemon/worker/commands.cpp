@@ -1,8 +1,6 @@
 #include "daemon/worker/commands.hpp"
 
-#include <cstring>
-
-#include "proto/fail.hpp"
+#include "daemon/worker/record_fields.hpp"
 
 namespace lull::daemon {
 namespace {
@@ -11,18 +9,6 @@ namespace {
 constexpr std::size_t commands_at_once = 1024;
 constexpr std::size_t bytes_at_once = 256 << 10;
 constexpr std::size_t buffer_bytes = bytes_at_once + max_record_bytes;
-
-[[noreturn]] void malformed(std::string_view reason) {
-  fail(ErrorCode::protocol, "malformed ring record: {}", reason);
-}
-
-template <class T>
-T read_at(std::span<const std::byte> record, std::size_t offset = 0) {
-  if (offset + sizeof(T) > record.size()) malformed("it is too short for its kind");
-  T value;
-  std::memcpy(static_cast<void*>(&value), record.data() + offset, sizeof value);
-  return value;
-}
 
 }  // namespace
 
@@ -75,6 +61,12 @@ void Commands::decode(std::span<const std::byte> record, Command& command, Launc
       if (!command.awaited) malformed("it names an unknown queue");
       return;
     }
+    case RecordKind::dispatch:
+      return decode_dispatch(record, command, launch);
+    case RecordKind::box:
+      return decode_box(record, command);
+    case RecordKind::fill:
+      return decode_fill(record, command);
   }
   malformed("its kind is unknown");
 }
@@ -130,6 +122,7 @@ Range Commands::resolve(Place place) const {
   const Region* region = tenant_.regions.find(RegionId(place.region));
   if (!region) malformed("it names an unknown region");
   Memory& memory = *region->memory;
+  if (memory.pixel_bytes) malformed("it takes an image for a buffer");
   if (place.offset > memory.size || place.size > memory.size - place.offset)
     malformed("it reaches outside its region");
   return {&memory, place.offset, place.size};

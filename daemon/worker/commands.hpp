@@ -9,15 +9,17 @@ namespace lull::daemon {
 
 // A ring record that has been checked, with its ids resolved.
 struct Command {
-  RecordKind kind{};
+  RecordKind kind{};  // `launch` for a dispatch too
   bool ends_job = false;
   bool is_independent = false;
+  bool may_print = false;
   JobKey key;
   Fusions* fusions = nullptr;  // launch
-  Range from;                  // copy
-  Range to;                    // copy, zero
+  Range from;                  // copy, box
+  Range to;                    // copy, zero, box, fill
   Lane* awaited = nullptr;     // after
   std::uint64_t awaited_sequence = 0;
+  const std::byte* record = nullptr;  // box, fill
 };
 
 inline bool is_alike(const Launch& one, const Launch& other) {
@@ -44,6 +46,13 @@ class Commands {
  private:
   void decode(std::span<const std::byte> record, Command& command, Launch& launch);
   void decode_launch(std::span<const std::byte> record, Command& command, Launch& launch);
+  // In forwarded_records.cpp.
+  void decode_dispatch(std::span<const std::byte> record, Command& command, Launch& launch);
+  void decode_box(std::span<const std::byte> record, Command& command) const;
+  void decode_fill(std::span<const std::byte> record, Command& command) const;
+  // An image, or else what `resolve` gives.
+  Range resolve_either(Place place) const;
+
   Range resolve(Place place) const;
   Range resolve_for_device(Place place) const;
 

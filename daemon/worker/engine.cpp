@@ -9,7 +9,7 @@ namespace lull::daemon {
 
 Engine::Engine(const DeviceTraits& traits, WorkerCounters& counters)
     : doorbell_page_(SharedMemory::create("lull-doorbell", sizeof(Doorbell))),
-      facilities_{traits, doorbell_page_.as<Doorbell>(), counters},
+      facilities_{traits, doorbell_page_.as<Doorbell>(), counters, console_},
       convoys_(counters) {}
 
 void Engine::run() {
@@ -105,10 +105,11 @@ bool Engine::run_posted() {
 }
 
 bool Engine::evict_departed() {
-  const std::size_t evicted = std::erase_if(tenants_, [](const std::shared_ptr<Tenant>& tenant) {
+  const std::size_t evicted = std::erase_if(tenants_, [this](const std::shared_ptr<Tenant>& tenant) {
     if (!tenant->has_left ||
         !std::ranges::all_of(tenant->lanes, [](Lane* lane) { return lane->flight().is_empty(); }))
       return false;
+    console_.forget(*tenant);
     tenant->lanes.clear();
     tenant->queues = {};
     tenant->programs = {};

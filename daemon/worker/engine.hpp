@@ -48,6 +48,7 @@ class Engine {
   bool evict_departed();
 
   SharedMemory doorbell_page_;
+  Console console_;
   Facilities facilities_;
 
   std::mutex posted_mutex_;

@@ -89,7 +89,10 @@ bool Flight::retire(TimePoint now) {
     if (const auto took = batch.timer ? batch.timer->timed() : std::nullopt) {
       costs_.learn(*batch.timed_key, *took);
       RecordTiming& timing = ring_.timing(batch.sequence);
-      if (reports_times_ && timing.sequence == batch.sequence) timing.running = took->count();
+      if (reports_times_ && timing.sequence == batch.sequence) {
+        timing.started = batch.timer->started().value_or(TimePoint()).time_since_epoch().count();
+        timing.running = took->count();
+      }
     }
     facilities_.counters.jobs_completed.fetch_add(batch.jobs, std::memory_order_relaxed);
     load_ -= batch.load;

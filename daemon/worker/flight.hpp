@@ -5,6 +5,7 @@
 #include "daemon/device/device.hpp"
 #include "daemon/link/worker_counters.hpp"
 #include "daemon/schedule/cost_model.hpp"
+#include "daemon/worker/console.hpp"
 #include "daemon/worker/fan.hpp"
 #include "daemon/worker/fence_waiter.hpp"
 #include "proto/ring.hpp"
@@ -16,6 +17,7 @@ struct Facilities {
   const DeviceTraits& traits;
   Doorbell& doorbell;
   WorkerCounters& counters;
+  Console& console;
 };
 
 // The part of one queue that is on the device: batches of commands, each ended by a mark. It publishes their

@@ -93,6 +93,10 @@ void Issuer::issue_one(std::size_t index, Stream& stream) {
   const auto refusal = attempt([&] {
     if (command.kind == RecordKind::copy && command.to.size) stream.copy(command.from, command.to);
     if (command.kind == RecordKind::zero && command.to.size) stream.zero(command.to);
+    if (command.kind == RecordKind::box)
+      stream.copy_box(command.from, command.to, *reinterpret_cast<const BoxRecord*>(command.record));
+    if (command.kind == RecordKind::fill)
+      stream.fill(command.to, *reinterpret_cast<const FillRecord*>(command.record));
     if (command.kind != RecordKind::launch || is_empty(launch.shape)) return;
     stream.launch(launch);
     add(counters_.launches, 1);

@@ -32,6 +32,7 @@ bool Lane::retire(TimePoint now) {
   const bool has_retired = flight_.retire(now);
   if (has_retired) last_activity_ = now;
   while (!kept_.empty() && kept_.front().first <= flight_.retired()) kept_.pop_front();
+  if (prints_until_ <= flight_.retired()) console_lease_ = nullptr;
 
   RingHeader& header = ring_.header;
   header.wake_if_wished();
@@ -45,7 +46,8 @@ bool Lane::retire(TimePoint now) {
 bool Lane::launch(TimePoint now, bool may_launch) {
   const std::uint64_t before = flight_.launched();
   std::optional<JobKey> lone_job;
-  while (may_launch && has_room(flight_.load()) && has_commands() && is_ready(commands_.pending().front())) {
+  while (may_launch && has_room(flight_.load()) && has_commands() && is_ready(commands_.pending().front()) &&
+         has_console()) {
     if (flight_.is_empty()) {
       fan_.note_idle();
       if (holds_one_job()) lone_job = commands_.pending().back().key;
@@ -113,6 +115,15 @@ void Lane::pop(std::size_t count, TimePoint now) {
 
 bool Lane::is_ready(const Command& command) const {
   return !command.awaited || command.awaited->flight_.launched() >= command.awaited_sequence;
+}
+
+bool Lane::has_console() {
+  if (!commands_.pending().front().may_print) return true;
+  Console::Lease lease = facilities_.console.claim(tenant_);
+  if (!lease) return false;
+  console_lease_ = std::move(lease);
+  prints_until_ = flight_.launched() + 1;
+  return true;
 }
 
 bool Lane::holds_one_job() const {

@@ -14,6 +14,7 @@ struct LaneOptions {
   QueueId id{};
   Wait wait = Wait::automatic;
   bool is_timed = false;
+  std::uint32_t priority = 0;
 };
 
 // One queue of one client: moves its records from the ring to the device. It belongs to the engine's thread.
@@ -69,6 +70,8 @@ class Lane {
   // Whether there is a pending command. A malformed record expels the client.
   bool has_commands();
   bool is_ready(const Command& command) const;
+  // Whether what the next command prints would reach this client.
+  bool has_console();
   bool holds_one_job() const;
   void take_step(TimePoint now, bool is_alone);
   void pop(std::size_t count, TimePoint now);
@@ -97,6 +100,8 @@ class Lane {
   Flight flight_;
   std::unordered_map<const Lane*, std::uint64_t> awaited_already_;
   std::uint64_t feeds_others_until_ = 0;
+  Console::Lease console_lease_;
+  std::uint64_t prints_until_ = 0;
   std::uint32_t offered_core_ = 0;
   bool is_between_jobs_ = true;
   Attention attention_ = Attention::needs_ringing;

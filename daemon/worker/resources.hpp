@@ -22,7 +22,7 @@ inline Receipt make_receipt(std::function<void()> task) {
 
 struct Region {
   Receipt receipt;
-  std::shared_ptr<void> pages;  // of host memory
+  std::shared_ptr<void> pages;  // of host memory, or the region that an image lies in
   std::unique_ptr<Memory> memory;
 };
 
@@ -36,7 +36,7 @@ struct LoadedKernel {
 
 struct LoadedProgram {
   Receipt receipt;
-  std::shared_ptr<const Binary> binary;
+  std::shared_ptr<const Binary> binary;  // null if a `Forwarder` made it, which leaves `kernels` empty too
   std::unique_ptr<Program> program;
   std::shared_ptr<Fusions> fusions;  // null if the device does not fuse
   std::vector<LoadedKernel> kernels;
@@ -56,6 +56,8 @@ class Table {
   auto* find(Id id) const {
     return std::size_t(id) < entries_.size() ? entries_[std::size_t(id)].get() : nullptr;
   }
+
+  Pointer share(Id id) const { return find(id) ? entries_[std::size_t(id)] : nullptr; }
 
   // Returns what was there.
   Pointer exchange(Id id, Pointer entry) {

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "daemon/worker/forwarded_requests.hpp"
 #include "proto/fail.hpp"
 #include "proto/messages.hpp"
 
@@ -23,7 +24,10 @@ wire::Loaded describe(const LoadedProgram& program) {
 
 LaneOptions options_of(const wire::OpenQueue& queue) {
   if (!wire::Wait_IsValid(queue.wait())) fail(ErrorCode::invalid_argument, "there is no such way to wait");
-  return {.id = QueueId(queue.queue()), .wait = Wait(queue.wait()), .is_timed = queue.timed()};
+  return {.id = QueueId(queue.queue()),
+          .wait = Wait(queue.wait()),
+          .is_timed = queue.timed(),
+          .priority = queue.priority()};
 }
 
 }  // namespace
@@ -116,8 +120,10 @@ void Session::handle(wire::Request& request, Descriptor descriptor) {
   };
   const wire::Request& kept = whole->first;
   if (kept.has_submit() && plain_jobs_) return std::thread(answer).detach();
-  if (kept.has_load()) return setting_.workshop.compilers().post(answer);
-  if (kept.has_add_region() || kept.has_open_queue()) return setting_.workshop.allocators().post(answer);
+  if (kept.has_load() || (kept.has_opencl() && is_about_a_program(kept.opencl())))
+    return setting_.workshop.compilers().post(answer);
+  if (kept.has_add_region() || kept.has_open_queue() || kept.has_opencl())
+    return setting_.workshop.allocators().post(answer);
   answer();
 }
 
@@ -134,6 +140,8 @@ wire::Reply Session::perform(const wire::Request& request, Descriptor descriptor
                           : tenancy_->pin(region.region(), std::move(descriptor));
   } else if (request.has_open_queue()) {
     tenancy_->open_queue(options_of(request.open_queue()), std::move(descriptor));
+  } else if (request.has_opencl()) {
+    reply.set_opencl(perform_forwarded(*tenancy_, request.opencl(), std::move(descriptor)));
   } else if (request.has_unload()) {
     tenancy_->unload(request.unload(), reply_when_freed(request.id()));
     reply.clear_body();

@@ -1,5 +1,9 @@
 #include "daemon/worker/tenancy.hpp"
 
+#include <fcntl.h>
+
+#include <future>
+
 #include "proto/fail.hpp"
 #include "proto/limits.hpp"
 
@@ -51,7 +55,7 @@ void Tenancy::pin(std::uint32_t id, Descriptor memfd) {
 
 void Tenancy::open_queue(const LaneOptions& options, Descriptor ring) {
   checked<QueueId>(std::uint32_t(options.id), max_queues, "queues");
-  auto resources = workshop_.open_queue(std::move(ring), departure_);
+  auto resources = workshop_.open_queue(std::move(ring), options.priority, departure_);
   engine_.post([&engine = engine_, tenant = tenant_, resources = std::move(resources), options] {
     if (tenant->has_left) return;
     if (tenant->queues.find(options.id))
@@ -59,6 +63,39 @@ void Tenancy::open_queue(const LaneOptions& options, Descriptor ring) {
     auto lane = std::make_shared<Lane>(engine.facilities(), *tenant, resources, options);
     tenant->lanes.push_back(lane.get());
     tenant->queues.exchange(options.id, std::move(lane));
+  });
+}
+
+template <class Id, class Resource>
+std::shared_ptr<Resource> Tenancy::find(Table<Id, std::shared_ptr<Resource>> Tenant::*table, Id id) {
+  const auto found = std::make_shared<std::promise<std::shared_ptr<Resource>>>();
+  auto future = found->get_future();
+  engine_.post([tenant = tenant_, table, id, found] { found->set_value(((*tenant).*table).share(id)); });
+  if (auto resource = future.get()) return resource;
+  fail(ErrorCode::invalid_argument, "the request names an unknown program or region");
+}
+
+std::shared_ptr<LoadedProgram> Tenancy::program(std::uint32_t id) {
+  return find(&Tenant::programs, program_id(id));
+}
+
+std::shared_ptr<Region> Tenancy::region(std::uint32_t id) { return find(&Tenant::regions, region_id(id)); }
+
+void Tenancy::add(std::uint32_t id, std::unique_ptr<Program> program) {
+  replace(&Tenant::programs, program_id(id), workshop_.adopt(std::move(program), departure_), {});
+}
+
+void Tenancy::add(std::uint32_t id, std::unique_ptr<Memory> image, std::shared_ptr<Region> buffer) {
+  replace(&Tenant::regions, region_id(id), workshop_.adopt(std::move(image), std::move(buffer), departure_),
+          {});
+}
+
+void Tenancy::print_to(Descriptor memfd) {
+  // A write to anything else could block a thread of the driver.
+  if (::fcntl(memfd.get(), F_GET_SEALS) < 0)
+    fail(ErrorCode::invalid_argument, "kernels print only to a memfd");
+  engine_.post([tenant = tenant_, file = std::make_shared<Descriptor>(std::move(memfd))] {
+    tenant->output = std::move(*file);
   });
 }
 

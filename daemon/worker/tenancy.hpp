@@ -19,6 +19,14 @@ class Tenancy {
   void allocate(std::uint32_t id, std::uint64_t bytes);
   void pin(std::uint32_t id, Descriptor memfd);
   void open_queue(const LaneOptions& options, Descriptor ring);
+  // These two throw if the client has none with that id.
+  std::shared_ptr<LoadedProgram> program(std::uint32_t id);
+  std::shared_ptr<Region> region(std::uint32_t id);
+
+  // For what the forwarder made. An image may lie in `buffer`.
+  void add(std::uint32_t id, std::unique_ptr<Program> program);
+  void add(std::uint32_t id, std::unique_ptr<Memory> image, std::shared_ptr<Region> buffer);
+  void print_to(Descriptor memfd);
 
   // These take effect when the records that have been read so far have finished, and then drop `receipt`.
   void unload(std::uint32_t id, Receipt receipt = {});
@@ -30,6 +38,8 @@ class Tenancy {
   template <class Id, class Resource>
   void replace(Table<Id, std::shared_ptr<Resource>> Tenant::*table, Id id, std::shared_ptr<Resource> resource,
                Receipt receipt);
+  template <class Id, class Resource>
+  std::shared_ptr<Resource> find(Table<Id, std::shared_ptr<Resource>> Tenant::*table, Id id);
 
   Workshop& workshop_;
   Engine& engine_;

@@ -19,6 +19,7 @@ struct Tenant {
   Table<ProgramId, std::shared_ptr<LoadedProgram>> programs;
   Table<QueueId, std::shared_ptr<Lane>> queues;
   std::vector<Lane*> lanes;  // those of `queues`
+  Descriptor output;         // where its kernels print, if anywhere
 
   // No more of its records are read. Its resources go when its last job has ended.
   bool has_left = false;

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <map>
 #include <thread>
@@ -117,8 +118,7 @@ void run_discovery(std::string_view back_end) {
   const Descriptor supervisor = follow_supervisor();
   wire::Report report;
   try {
-    wire::Devices& devices = *report.mutable_devices();
-    for (const wire::Device& device : find_devices(back_end)) *devices.add_found() = device;
+    *report.mutable_devices() = find_devices(back_end);
   } catch (const std::exception& error) {
     report = fault_report(error);
   }
@@ -128,6 +128,8 @@ void run_discovery(std::string_view back_end) {
 void run_worker(std::string_view device_id) {
   Descriptor supervisor = follow_supervisor();
   const SharedMemory counters = SharedMemory::adopt(inherited(counters_descriptor), sizeof(WorkerCounters));
+  // What a driver prints for a kernel must be out when that kernel ends.
+  std::setvbuf(stdout, nullptr, _IONBF, 0);
   std::unique_ptr<Device> device;
   try {
     device = open_device(device_id);

@@ -5,6 +5,7 @@
 
 #include <future>
 
+#include "daemon/device/forwarder.hpp"
 #include "proto/fail.hpp"
 #include "proto/limits.hpp"
 #include "proto/lull.pb.h"
@@ -98,10 +99,21 @@ std::shared_ptr<Region> Workshop::pin(Descriptor memfd, Receipt receipt) {
   return own(Region{nullptr, std::move(mapping), device_.pin(pages)}, true);
 }
 
-std::shared_ptr<QueueResources> Workshop::open_queue(Descriptor ring, Receipt receipt) {
+std::shared_ptr<QueueResources> Workshop::open_queue(Descriptor ring, std::uint32_t priority,
+                                                     Receipt receipt) {
   SharedMemory memory = SharedMemory::adopt(std::move(ring), sizeof(RingLayout));
-  auto stream = device_.create_stream(memory.as<RingLayout>().header.finished);
+  auto stream = priority ? forwarder().create_stream(priority)
+                         : device_.create_stream(memory.as<RingLayout>().header.finished);
   return own(QueueResources{std::move(receipt), std::move(memory), std::move(stream)}, true);
+}
+
+std::shared_ptr<LoadedProgram> Workshop::adopt(std::unique_ptr<Program> program, Receipt receipt) {
+  return own(LoadedProgram{std::move(receipt), nullptr, std::move(program)}, true);
+}
+
+std::shared_ptr<Region> Workshop::adopt(std::unique_ptr<Memory> image, std::shared_ptr<Region> buffer,
+                                        Receipt receipt) {
+  return own(Region{std::move(receipt), std::move(buffer), std::move(image)}, false);
 }
 
 }  // namespace lull::daemon

@@ -12,6 +12,7 @@ class Workshop {
   Workshop(Device& device, Engine& engine);
 
   const Device& device() const { return device_; }
+  Forwarder& forwarder() { return device_.forwarder(); }
 
   // Where slow requests run. Long compiles must not keep an allocation waiting.
   ThreadPool& compilers() { return compilers_; }
@@ -23,7 +24,11 @@ class Workshop {
   std::shared_ptr<LoadedProgram> load(ProgramId id, std::shared_ptr<const Binary> binary, Receipt receipt);
   std::shared_ptr<Region> allocate(std::uint64_t bytes, Receipt receipt);
   std::shared_ptr<Region> pin(Descriptor memfd, Receipt receipt);
-  std::shared_ptr<QueueResources> open_queue(Descriptor ring, Receipt receipt);
+  std::shared_ptr<QueueResources> open_queue(Descriptor ring, std::uint32_t priority, Receipt receipt);
+  // These take over what the forwarder made.
+  std::shared_ptr<LoadedProgram> adopt(std::unique_ptr<Program> program, Receipt receipt);
+  std::shared_ptr<Region> adopt(std::unique_ptr<Memory> image, std::shared_ptr<Region> buffer,
+                                Receipt receipt);
 
  private:
   template <class Resource>

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 
 #include "client/opencl/remote/device.hpp"
 
-namespace lull::detail {
-class Lane;
-}
-
 namespace lull::remote {
+
+class Track;
 
 // Nanoseconds on the clock of `now`. A job starts no earlier than the call that made it, nor before its
 // queue's previous job has ended.
@@ -22,7 +21,7 @@ cl_ulong now();
 
 // A command in a queue. It is cheap to copy, and dropping it has no effect on the command.
 //
-// Whichever call first sees a job's end also finishes what has ended on that device so far: it copies the
+// Whichever call first sees a job's end also finishes that job and those that it came after: it copies the
 // data of reads to where they were to go, and writes what kernels have printed to standard output.
 class Job {
  public:
@@ -34,14 +33,19 @@ class Job {
   cl_int wait() const;
   // Of a job that has ended in a profiled queue, however long ago.
   Times times() const;
+  // Why a job failed, in words for the user.
+  std::string reason() const;
 
  private:
-  friend class Queue;
   friend class Watcher;
   friend class Stream;
 
+  bool has_ended() const;
+  // Finishes a job that has ended.
+  std::optional<Error> failure() const;
+
   std::shared_ptr<Connection> connection_;
-  detail::Lane* lane_ = nullptr;
+  Track* track_ = nullptr;
   std::uint64_t first_ = 0;  // its records; none if this is greater than `last_`
   std::uint64_t last_ = 0;
   std::shared_ptr<Times> times_;

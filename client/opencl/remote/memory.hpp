@@ -21,9 +21,9 @@ class Memory {
 
   static Memory buffer(const Device& device, std::size_t bytes);
   // Only the access bits of `flags` count. `shape`'s pitches and buffer are ignored: an image of type
-  // CL_MEM_OBJECT_IMAGE1D_BUFFER lies in `buffer`.
+  // CL_MEM_OBJECT_IMAGE1D_BUFFER lies in `buffer`, which is null for any other.
   static Memory image(const Device& device, cl_mem_flags flags, const cl_image_format& format,
-                      const cl_image_desc& shape, const Memory& buffer = {});
+                      const cl_image_desc& shape, const Memory& buffer);
   // Host memory to map into, and of no other use than its address. `Queue::read` and `write` know addresses
   // in it, and move plain ranges to and from there with no copy on the host.
   static Memory pinned(const Device& device, std::size_t bytes);

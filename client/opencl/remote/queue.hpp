@@ -72,6 +72,9 @@ class Queue {
   bool would_block(const Location& on_device, const HostLocation& on_host, const Triple& extent,
                    bool is_write) const;
 
+  // The code of the first job that the driver has refused since the last call, or CL_SUCCESS.
+  cl_int take_failure();
+
  private:
   std::unique_ptr<Stream> stream_;
 };

@@ -87,12 +87,10 @@ BuiltProgram ProgramBuilder::build(std::string_view appendix) const {
   cl_int status = run_build(program.get());
   std::string log = log_of(program.get());
 
-  // The failed program still holds its PTX, and a binary keeps what is known of the parameters.
-  if (status != CL_SUCCESS && log.find("Parsing error near '}'") != log.npos) {
-    program = program_from_image(context_, device_, with_empty_lists_padded(image_of(program.get())));
+  if (auto mended = status ? mend_empty_lists(context_, device_, program.get(), log) : nullptr) {
+    program = std::move(mended);
     status = run_build(program.get());
-    log = lines_where(log, [](std::string_view line) { return !line.starts_with("ptxas "); }) +
-          log_of(program.get());
+    log += log_of(program.get());
   }
   if (status == CL_SUCCESS) return {std::move(program), std::string(trimmed_log(log))};
 
@@ -116,12 +114,17 @@ std::string ProgramBuilder::log_of(cl_program program) const {
 }
 
 std::vector<Owned<cl_kernel>> ProgramBuilder::kernels_of(cl_program program) const {
-  const std::string action = "list the kernels of " + name_;
-  cl_uint count = 0;
-  check(driver().clCreateKernelsInProgram(program, 0, nullptr, &count), action);
-  std::vector<cl_kernel> kernels(count);
-  if (count > 0) check(driver().clCreateKernelsInProgram(program, count, kernels.data(), nullptr), action);
+  const auto kernels =
+      list<cl_kernel>("list the kernels of " + name_, driver().clCreateKernelsInProgram, program);
   return {kernels.begin(), kernels.end()};
+}
+
+Owned<cl_program> mend_empty_lists(cl_context context, cl_device_id device, cl_program failed,
+                                   std::string& log) {
+  if (log.find("Parsing error near '}'") == log.npos) return nullptr;
+  log = lines_where(log, [](std::string_view line) { return !line.starts_with("ptxas "); });
+  // The failed program still holds its PTX, and a binary keeps what is known of the parameters.
+  return program_from_image(context, device, with_empty_lists_padded(image_of(failed)));
 }
 
 std::string image_of(cl_program program) {

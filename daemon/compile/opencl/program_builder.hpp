@@ -43,6 +43,11 @@ class ProgramBuilder {
   std::vector<std::pair<std::string, std::string_view>> headers_;  // the driver's name for each, and its text
 };
 
+// If `log` shows that NVIDIA's assembler stumbled over a kernel without parameters, takes that out of it and
+// returns a program to build in place of `failed`. Otherwise null.
+Owned<cl_program> mend_empty_lists(cl_context context, cl_device_id device, cl_program failed,
+                                   std::string& log);
+
 std::string image_of(cl_program program);
 
 // Not yet built.

@@ -1,6 +1,9 @@
 #include "daemon/device/opencl/back_end.hpp"
 
 #include "daemon/compile/opencl/opencl_compiler.hpp"
+#include "daemon/device/opencl/forwarding/answers.hpp"
+#include "daemon/device/opencl/forwarding/forwarder.hpp"
+#include "daemon/device/opencl/forwarding/sub_devices.hpp"
 #include "daemon/device/opencl/memory.hpp"
 #include "daemon/device/opencl/platforms.hpp"
 #include "daemon/device/opencl/program.hpp"
@@ -23,11 +26,13 @@ class OpenclDevice final : public Device {
                 .largest_region = is_nvidia(device)
                                       ? description_.memory_bytes()
                                       : device_info<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)},
-        compiler_(make_opencl_compiler(context_.handle.get(), device)) {}
+        compiler_(make_opencl_compiler(context_.handle.get(), device)),
+        forwarder_(make_forwarder(context_)) {}
 
   const wire::Device& description() const override { return description_; }
   const DeviceTraits& traits() const override { return traits_; }
   const Compiler& compiler() const override { return *compiler_; }
+  Forwarder& forwarder() override { return *forwarder_; }
 
   std::unique_ptr<Program> load(const Binary& binary) override { return load_program(context_, binary); }
   std::unique_ptr<Memory> allocate(std::uint64_t bytes) override {
@@ -45,22 +50,28 @@ class OpenclDevice final : public Device {
   wire::Device description_;
   DeviceTraits traits_;
   std::unique_ptr<Compiler> compiler_;
+  std::unique_ptr<Forwarder> forwarder_;
 };
 
 }  // namespace
 
-std::vector<wire::Device> find_devices() {
-  std::vector<wire::Device> devices;
-  for (cl_device_id device : all_devices()) devices.push_back(describe(device, int(devices.size())));
-  if (devices.empty())
+wire::Devices find_devices() {
+  wire::Devices devices;
+  const std::vector<cl_device_id> all = all_devices();
+  for (cl_device_id device : all) {
+    const int index = devices.found_size();
+    *devices.add_found() = describe(device, index);
+  }
+  if (all.empty())
     fail(ErrorCode::no_device, "no OpenCL driver offers a device; install pocl-opencl-icd to use the CPU");
+  devices.set_platforms(platform_answers(all));
   return devices;
 }
 
-std::unique_ptr<Device> open_device(int index) {
+std::unique_ptr<Device> open_device(int index, std::string_view partition) {
   const std::vector<cl_device_id> devices = all_devices();
   if (std::size_t(index) >= devices.size()) fail(ErrorCode::no_device, "opencl:{} is gone", index);
-  return std::make_unique<OpenclDevice>(devices[index], index);
+  return std::make_unique<OpenclDevice>(sub_device(devices[index], partition), index);
 }
 
 }  // namespace lull::daemon::opencl

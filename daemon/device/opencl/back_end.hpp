@@ -1,10 +1,10 @@
 #pragma once
 
-#include "daemon/device/device.hpp"
+#include "daemon/device/back_ends.hpp"
 
 namespace lull::daemon::opencl {
 
-std::vector<wire::Device> find_devices();
-std::unique_ptr<Device> open_device(int index);
+wire::Devices find_devices();
+std::unique_ptr<Device> open_device(int index, std::string_view partition);
 
 }  // namespace lull::daemon::opencl

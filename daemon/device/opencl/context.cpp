@@ -1,5 +1,7 @@
 #include "daemon/device/opencl/context.hpp"
 
+#include <CL/cl_ext.h>
+
 #include <thread>
 
 #include "daemon/device/opencl/platforms.hpp"
@@ -24,7 +26,16 @@ Context::Context(cl_device_id device)
                     nullptr)),
       chores(new_queue()) {}
 
-Owned<cl_command_queue> Context::new_queue() const {
+Owned<cl_command_queue> Context::new_queue(cl_uint priority) const {
+  if (priority && device_info<std::string>(device, CL_DEVICE_EXTENSIONS).find("cl_khr_priority_hints") !=
+                      std::string::npos) {
+    // Of OpenCL 2.0, which the extension requires and a loader need not have.
+    using Create = cl_command_queue(cl_context, cl_device_id, const cl_ulong*, cl_int*);
+    const std::array<cl_ulong, 5> properties{CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE,
+                                             CL_QUEUE_PRIORITY_KHR, priority, 0};
+    return create("create a queue", driver().library.find<Create>("clCreateCommandQueueWithProperties"),
+                  handle.get(), device, properties.data());
+  }
   return create("create a queue", driver().clCreateCommandQueue, handle.get(), device,
                 CL_QUEUE_PROFILING_ENABLE);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "daemon/device/opencl/device_clock.hpp"
 #include "daemon/device/opencl/driver.hpp"
 
 namespace lull::daemon::opencl {
@@ -8,8 +9,8 @@ namespace lull::daemon::opencl {
 struct Context {
   explicit Context(cl_device_id device);
 
-  // In order, and profiled.
-  Owned<cl_command_queue> new_queue() const;
+  // In order, and profiled. `priority` counts if the device has cl_khr_priority_hints.
+  Owned<cl_command_queue> new_queue(cl_uint priority = 0) const;
 
   // Sleeps until a command of the `chores` queue has ended, and releases its event.
   void finish_chore(cl_event event) const;
@@ -20,6 +21,7 @@ struct Context {
   std::size_t sub_buffer_alignment;
   Owned<cl_context> handle;
   Owned<cl_command_queue> chores;
+  mutable DeviceClock clock;  // for the thread that uses the streams
 };
 
 // Throws `device_lost` if the command failed.

@@ -57,7 +57,8 @@ const Driver& driver() {
 }
 
 void check(cl_int status, std::string_view action) {
-  if (status != CL_SUCCESS) fail(code_of(status), "cannot {}: {}", action, status_name(status));
+  if (status != CL_SUCCESS)
+    throw Error(code_of(status), fmt::format("cannot {}: {}", action, status_name(status)), status);
 }
 
 }  // namespace lull::daemon::opencl

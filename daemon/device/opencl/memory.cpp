@@ -20,6 +20,12 @@ Owned<cl_mem> new_buffer(const Context& context, std::uint64_t bytes) {
                 context.handle.get(), CL_MEM_READ_WRITE, bytes, nullptr);
 }
 
+Owned<cl_mem> new_sub_buffer(const Range& range) {
+  const cl_buffer_region region{range.offset, range.size};
+  return create("slice a buffer", driver().clCreateSubBuffer, buffer_of(range).handle(), 0,
+                CL_BUFFER_CREATE_TYPE_REGION, &region);
+}
+
 Buffer::Buffer(const Context& context, std::uint64_t bytes)
     : Memory(bytes, false), context_(context), handle_(new_buffer(context, bytes)) {
   // Drivers allocate on first use, so this is also where running out shows.
@@ -31,7 +37,8 @@ Buffer::Buffer(const Context& context, std::span<std::byte> pages)
     : Memory(pages.size(), true),
       context_(context),
       handle_(create("share " + format_bytes(size) + " of host memory", driver().clCreateBuffer,
-                     context.handle.get(), CL_MEM_USE_HOST_PTR, size, pages.data())) {
+                     context.handle.get(), CL_MEM_USE_HOST_PTR, size, pages.data())),
+      pages_(pages.data()) {
   if (context.is_cpu) return;
   // Mapping is what pins it.
   cl_int status = CL_SUCCESS;
@@ -58,14 +65,12 @@ Buffer::~Buffer() {
 }
 
 cl_mem Buffer::view(std::uint64_t offset, std::uint64_t bytes) {
-  if (offset == 0) return handle();
+  // A GPU refuses a larger buffer for a `constant` parameter, however little of it is meant.
+  constexpr std::uint64_t constant_bytes = 64 << 10;
+  if (offset == 0 && (context_.is_cpu || bytes > constant_bytes || size <= constant_bytes)) return handle();
   if (views_.size() >= kept_views) older_views_ = std::exchange(views_, {});
   Owned<cl_mem>& view = views_[{offset, bytes}];
-  if (!view) {
-    const cl_buffer_region region{offset, bytes};
-    view = create("slice a buffer", driver().clCreateSubBuffer, handle(), 0, CL_BUFFER_CREATE_TYPE_REGION,
-                  &region);
-  }
+  if (!view) view = new_sub_buffer({this, offset, bytes});
   return view.get();
 }
 

@@ -18,6 +18,9 @@ class Buffer final : public Memory {
   // On a device with memory of its own, host memory is the pinned end of reads and writes.
   std::byte* pinned() const { return pinned_; }
 
+  // Of host memory on any device.
+  std::byte* host_address() const { return pinned_ ? pinned_ : pages_; }
+
   // A buffer that starts at an aligned offset. It stays valid for one launch's worth of further calls.
   cl_mem view(std::uint64_t offset, std::uint64_t bytes);
 
@@ -26,6 +29,7 @@ class Buffer final : public Memory {
 
   const Context& context_;
   Owned<cl_mem> handle_;
+  std::byte* pages_ = nullptr;
   std::byte* pinned_ = nullptr;
   Views views_;
   Views older_views_;
@@ -34,6 +38,8 @@ class Buffer final : public Memory {
 inline Buffer& buffer_of(const Range& range) { return *static_cast<Buffer*>(range.memory); }
 
 Owned<cl_mem> new_buffer(const Context& context, std::uint64_t bytes);
+
+Owned<cl_mem> new_sub_buffer(const Range& range);
 
 cl_event enqueue_zero(cl_command_queue queue, const Range& range, std::string_view action = "zero memory");
 

@@ -13,14 +13,12 @@ namespace {
 
 constexpr cl_uint nvidia_vendor = 0x10de;
 
-// Calls a function that lists handles. Having none is no error.
+// Having none is no error.
 template <class Handle, class List, class... Arguments>
-std::vector<Handle> list(List function, Arguments... arguments) {
-  cl_uint count = 0;
-  if (function(arguments..., 0, nullptr, &count) != CL_SUCCESS) return {};
-  std::vector<Handle> handles(count);
-  if (count) check(function(arguments..., count, handles.data(), nullptr), "list OpenCL devices");
-  return handles;
+std::vector<Handle> list_any(List function, Arguments... arguments) try {
+  return list<Handle>("list OpenCL devices", function, arguments...);
+} catch (const Error&) {
+  return {};
 }
 
 // Containers often have NVIDIA's driver but not its .icd file. Its objects carry their own dispatch tables,
@@ -29,7 +27,7 @@ std::vector<cl_platform_id> unlisted_nvidia_platforms() {
   try {
     const SharedLibrary icd("libnvidia-opencl.so.1");
     void* function = icd.find<void*(const char*)>("clGetExtensionFunctionAddress")("clIcdGetPlatformIDsKHR");
-    if (function) return list<cl_platform_id>(reinterpret_cast<decltype(&::clGetPlatformIDs)>(function));
+    if (function) return list_any<cl_platform_id>(reinterpret_cast<decltype(&::clGetPlatformIDs)>(function));
   } catch (const Error&) {
     // No NVIDIA driver here.
   }
@@ -38,17 +36,29 @@ std::vector<cl_platform_id> unlisted_nvidia_platforms() {
 
 }  // namespace
 
+std::vector<cl_platform_id> all_platforms() {
+  std::vector<cl_platform_id> platforms = list_any<cl_platform_id>(driver().clGetPlatformIDs);
+  const auto is_nvidias = [](cl_platform_id platform) {
+    return std::ranges::any_of(devices_of(platform), is_nvidia);
+  };
+  // Whoever sets OCL_ICD_VENDORS has chosen the drivers.
+  if (std::getenv("OCL_ICD_VENDORS") || std::ranges::any_of(platforms, is_nvidias)) return platforms;
+  // The loader, too, puts platforms with GPUs first.
+  for (cl_platform_id platform : unlisted_nvidia_platforms())
+    if (is_nvidias(platform)) platforms.insert(platforms.begin(), platform);
+  return platforms;
+}
+
+std::vector<cl_device_id> devices_of(cl_platform_id platform) {
+  return list_any<cl_device_id>(driver().clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL);
+}
+
+std::string id_of(std::size_t index) { return fmt::format("opencl:{}", index); }
+
 std::vector<cl_device_id> all_devices() {
   std::vector<cl_device_id> devices;
-  const auto add = [&](const std::vector<cl_platform_id>& platforms) {
-    for (cl_platform_id platform : platforms)
-      for (cl_device_id device : list<cl_device_id>(driver().clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL))
-        devices.push_back(device);
-  };
-  add(list<cl_platform_id>(driver().clGetPlatformIDs));
-  // Whoever sets OCL_ICD_VENDORS has chosen the drivers.
-  if (!std::getenv("OCL_ICD_VENDORS") && std::ranges::none_of(devices, is_nvidia))
-    add(unlisted_nvidia_platforms());
+  for (cl_platform_id platform : all_platforms())
+    for (cl_device_id device : devices_of(platform)) devices.push_back(device);
   std::stable_partition(devices.begin(), devices.end(), [](cl_device_id device) { return !is_cpu(device); });
   return devices;
 }
@@ -56,7 +66,7 @@ std::vector<cl_device_id> all_devices() {
 wire::Device describe(cl_device_id device, int index) {
   auto* const platform = device_info<cl_platform_id>(device, CL_DEVICE_PLATFORM);
   wire::Device description;
-  description.set_id(fmt::format("opencl:{}", index));
+  description.set_id(id_of(index));
   description.set_name(printable(device_info<std::string>(device, CL_DEVICE_NAME)));
   description.set_driver(printable(info<std::string>(driver().clGetPlatformInfo, platform, CL_PLATFORM_NAME) +
                                    " " + device_info<std::string>(device, CL_DRIVER_VERSION)));

@@ -7,8 +7,14 @@
 
 namespace lull::daemon::opencl {
 
+// In the loader's order.
+std::vector<cl_platform_id> all_platforms();
+std::vector<cl_device_id> devices_of(cl_platform_id platform);
+
 // Of all platforms, GPUs first.
 std::vector<cl_device_id> all_devices();
+// Of the device at `index` among those.
+std::string id_of(std::size_t index);
 
 wire::Device describe(cl_device_id device, int index);
 

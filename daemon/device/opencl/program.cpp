@@ -6,8 +6,6 @@
 namespace lull::daemon::opencl {
 namespace {
 
-using Sizes = std::array<std::size_t, 3>;
-
 std::array<std::uint32_t, 3> narrowed(const Sizes& sizes) {
   return {std::uint32_t(sizes[0]), std::uint32_t(sizes[1]), std::uint32_t(sizes[2])};
 }

@@ -1,7 +1,9 @@
 #include "daemon/device/opencl/stream.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "daemon/device/opencl/forwarding/commands.hpp"
 #include "daemon/device/opencl/memory.hpp"
 #include "daemon/device/opencl/program.hpp"
 
@@ -10,9 +12,17 @@ namespace {
 
 using SharedEvent = std::shared_ptr<std::remove_pointer_t<cl_event>>;
 
+// A command that is timed, and when its enqueuing began and ended.
+struct Timed {
+  SharedEvent event;
+  TimePoint before;
+  TimePoint after;
+};
+
 class Event final : public Fence {
  public:
-  Event(SharedEvent last, SharedEvent timed) : last_(std::move(last)), timed_(std::move(timed)) {}
+  Event(SharedEvent last, Timed timed, DeviceClock& clock)
+      : last_(std::move(last)), timed_(std::move(timed)), clock_(clock) {}
 
   cl_event handle() const { return last_.get(); }
 
@@ -20,16 +30,24 @@ class Event final : public Fence {
   void wait() override { wait_until_ended(handle()); }
 
   std::optional<Duration> timed() override {
-    if (!timed_) return std::nullopt;
-    const auto moment = [&](cl_profiling_info which) {
-      return info<cl_ulong>(driver().clGetEventProfilingInfo, timed_.get(), which);
-    };
-    return Duration(moment(CL_PROFILING_COMMAND_END) - moment(CL_PROFILING_COMMAND_START));
+    if (!timed_.event) return std::nullopt;
+    return stamp(CL_PROFILING_COMMAND_END) - stamp(CL_PROFILING_COMMAND_START);
+  }
+
+  std::optional<TimePoint> started() override {
+    if (!timed_.event) return std::nullopt;
+    clock_.learn(stamp(CL_PROFILING_COMMAND_QUEUED), timed_.before, timed_.after);
+    return clock_.on_host(stamp(CL_PROFILING_COMMAND_START));
   }
 
  private:
+  Duration stamp(cl_profiling_info which) const {
+    return Duration(info<cl_ulong>(driver().clGetEventProfilingInfo, timed_.event.get(), which));
+  }
+
   SharedEvent last_;
-  SharedEvent timed_;
+  Timed timed_;
+  DeviceClock& clock_;
 };
 
 bool is_same(const Range& one, const Range& other) {
@@ -38,11 +56,16 @@ bool is_same(const Range& one, const Range& other) {
 
 class Queue final : public Stream {
  public:
-  explicit Queue(const Context& context) : context_(context), queue_(context.new_queue()) {}
+  Queue(const Context& context, cl_uint priority)
+      : context_(context),
+        priority_(priority),
+        queue_(context.new_queue(priority)),
+        forwarded_(context, queue_.get()) {}
 
-  std::unique_ptr<Stream> sibling() override { return std::make_unique<Queue>(context_); }
+  std::unique_ptr<Stream> sibling() override { return std::make_unique<Queue>(context_, priority_); }
 
   void launch(const Launch& launch) override {
+    if (launch.offset) return end_command(forwarded_.launch(launch));
     cl_kernel kernel = static_cast<Function*>(launch.kernel)->handle.get();
     detours_in_use_ = 0;
     for (cl_uint index = 0; index < launch.arguments.size(); ++index) set_argument(kernel, launch, index);
@@ -76,10 +99,13 @@ class Queue final : public Stream {
     end_command();
   }
 
-  void zero(const Range& range) override {
-    last_ = Owned<cl_event>(enqueue_zero(queue_.get(), range));
-    end_command();
+  void zero(const Range& range) override { end_command(Owned<cl_event>(enqueue_zero(queue_.get(), range))); }
+
+  void copy_box(const Range& from, const Range& to, const BoxRecord& box) override {
+    end_command(forwarded_.copy(from, to, box));
   }
+
+  void fill(const Range& to, const FillRecord& fill) override { end_command(forwarded_.fill(to, fill)); }
 
   void wait_for(Fence& fence) override {
     cl_event awaited = static_cast<Event&>(fence).handle();
@@ -88,13 +114,16 @@ class Queue final : public Stream {
     last_ = Owned<cl_event>(barrier);
   }
 
-  void start_timer() override { is_timing_ = true; }
+  void start_timer() override {
+    is_timing_ = true;
+    timed_.before = Clock::now();
+  }
 
   std::shared_ptr<Fence> fence(bool /*interrupting*/) override {
     if (!last_) enqueue("mark a batch", driver().clEnqueueMarkerWithWaitList);
     check(driver().clFlush(queue_.get()), "flush a queue");
     is_timing_ = false;
-    return std::make_shared<Event>(last_, std::move(timed_));
+    return std::make_shared<Event>(last_, std::exchange(timed_, {}), context_.clock);
   }
 
  private:
@@ -114,7 +143,12 @@ class Queue final : public Stream {
   }
 
   void end_command() {
-    if (is_timing_) timed_ = last_;
+    if (is_timing_) timed_ = {last_, timed_.before, Clock::now()};
+  }
+
+  void end_command(Owned<cl_event> event) {
+    last_ = std::move(event);
+    end_command();
   }
 
   void set_argument(cl_kernel kernel, const Launch& launch, cl_uint index) {
@@ -165,9 +199,11 @@ class Queue final : public Stream {
   }
 
   const Context& context_;
+  const cl_uint priority_;
   Owned<cl_command_queue> queue_;
+  ForwardedCommands forwarded_;
   SharedEvent last_;
-  SharedEvent timed_;
+  Timed timed_;
   bool is_timing_ = false;
   std::vector<Detour> detours_;
   std::size_t detours_in_use_ = 0;
@@ -175,6 +211,8 @@ class Queue final : public Stream {
 
 }  // namespace
 
-std::unique_ptr<Stream> make_stream(const Context& context) { return std::make_unique<Queue>(context); }
+std::unique_ptr<Stream> make_stream(const Context& context, cl_uint priority) {
+  return std::make_unique<Queue>(context, priority);
+}
 
 }  // namespace lull::daemon::opencl

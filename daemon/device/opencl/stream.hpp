@@ -5,6 +5,6 @@
 
 namespace lull::daemon::opencl {
 
-std::unique_ptr<Stream> make_stream(const Context& context);
+std::unique_ptr<Stream> make_stream(const Context& context, cl_uint priority = 0);
 
 }  // namespace lull::daemon::opencl

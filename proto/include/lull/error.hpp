@@ -22,12 +22,16 @@ enum class ErrorCode {
 // Everything that lull throws. `what()` names the cause, and the way out where there is one.
 class LULL_API Error : public std::runtime_error {
  public:
-  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  Error(ErrorCode code, const std::string& message, int driver_code = 0)
+      : std::runtime_error(message), code_(code), driver_code_(driver_code) {}
 
   ErrorCode code() const { return code_; }
+  // The OpenCL error code, if an OpenCL driver refused; otherwise 0.
+  int driver_code() const { return driver_code_; }
 
  private:
   ErrorCode code_;
+  int driver_code_;
 };
 
 }  // namespace lull

@@ -1,0 +1,60 @@
+#include "client/opencl/remote/connection.hpp"
+
+#include "proto/opencl.pb.h"
+
+namespace lull::remote {
+
+std::string identity_of(const DeviceDescription& device) {
+  std::string identity;
+  for (const cl_uint name : {CL_DEVICE_NAME, CL_DRIVER_VERSION})
+    if (const auto answer = device.answers.find(name); answer != device.answers.end())
+      identity += answer->second;
+  return identity;
+}
+
+Connection::Connection(const DeviceDescription& device)
+    : description(device),
+      core(detail::Core::connect({.device = device.id}, {device.partition, [] { futex_bump(progress); }})),
+      session(core->session_for(Language::opencl)) {}
+
+wire::cl::Reply Connection::call(const wire::cl::Request& request, int descriptor) {
+  throw_if_unusable();
+  wire::Request envelope;
+  envelope.set_opencl(request.SerializeAsString());
+  wire::cl::Reply reply;
+  if (!reply.ParseFromString(session.link().call(std::move(envelope), descriptor).opencl()))
+    fail(ErrorCode::protocol, "the worker's answer is malformed");
+  return reply;
+}
+
+std::unique_ptr<detail::Allocation> Connection::allocate(std::size_t bytes, bool on_device) {
+  throw_if_unusable();
+  auto allocation = std::make_unique<detail::Allocation>(core, on_device ? &session : nullptr, bytes);
+  if (allocation->block->slab.host) session.introduce(allocation->block->slab);
+  return allocation;
+}
+
+Track& Connection::borrow_track(detail::LaneKind kind) {
+  throw_if_unusable();
+  detail::Lane& lane = session.borrow_lane(kind);
+  const detail::Lock lock(core->mutex());
+  const auto known = std::ranges::find_if(tracks_, [&](const Track& track) { return &track.lane == &lane; });
+  return known == tracks_.end() ? tracks_.emplace_back(*this, lane) : *known;
+}
+
+std::vector<Track*> Connection::tracks() {
+  const detail::Lock lock(core->mutex());
+  std::vector<Track*> all;
+  for (Track& track : tracks_) all.push_back(&track);
+  return all;
+}
+
+void Connection::start_printing() {
+  std::call_once(has_started_printing_, [this] {
+    wire::cl::Request request;
+    request.set_print_to(true);
+    call(request, printout.descriptor());
+  });
+}
+
+}  // namespace lull::remote

@@ -1,0 +1,44 @@
+// A layer for the OpenCL loader that passes every device off as one of NVIDIA's cards. A worker then treats
+// PoCL as it does those: it pins, stages and polls.
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace {
+
+const cl_icd_dispatch* real = nullptr;
+cl_icd_dispatch own{};
+
+cl_int device_info(cl_device_id device, cl_device_info name, size_t size, void* value,
+                   size_t* size_returned) {
+  const cl_int status = real->clGetDeviceInfo(device, name, size, value, size_returned);
+  if (status != CL_SUCCESS || !value) return status;
+  if (name == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+  if (name == CL_DEVICE_VENDOR_ID) *static_cast<cl_uint*>(value) = 0x10de;
+  return status;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+extern "C" [[gnu::visibility("default")]] cl_int clGetLayerInfo(cl_layer_info name, size_t, void* value,
+                                                                size_t* size_returned) {
+  if (name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+  if (value) *static_cast<cl_layer_api_version*>(value) = CL_LAYER_API_VERSION_100;
+  if (size_returned) *size_returned = sizeof(cl_layer_api_version);
+  return CL_SUCCESS;
+}
+
+extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target,
+                                                             cl_uint* entries_returned,
+                                                             const cl_icd_dispatch** table) {
+  *entries_returned = std::min<cl_uint>(entries, sizeof own / sizeof(void*));
+  real = target;
+  std::memcpy(&own, target, *entries_returned * sizeof(void*));
+  own.clGetDeviceInfo = device_info;
+  *table = &own;
+  return CL_SUCCESS;
+}
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
