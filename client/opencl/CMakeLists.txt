@@ -37,10 +37,15 @@ target_compile_definitions(lull_opencl_runtime PRIVATE CL_TARGET_OPENCL_VERSION=
 target_link_libraries(lull_opencl_runtime PRIVATE lull_opencl_remote fmt::fmt Boost::headers)
 set_target_properties(lull_opencl_runtime PROPERTIES OUTPUT_NAME lull-opencl)
 
+file(REAL_PATH ${Protobuf_LITE_LIBRARY_RELEASE} protobuf_file)
+string(REGEX MATCH "[^/]*\\.so(\\.[0-9]+)?" protobuf_name ${protobuf_file})
+
 add_library(lull_opencl MODULE stub.cpp)
 target_include_directories(lull_opencl SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 target_compile_definitions(lull_opencl PRIVATE
-  CL_TARGET_OPENCL_VERSION=300 LULL_DRIVER_NAME="$<TARGET_FILE_NAME:lull_opencl_runtime>")
+  CL_TARGET_OPENCL_VERSION=300
+  LULL_DRIVER_NAME="$<TARGET_FILE_NAME:lull_opencl_runtime>"
+  LULL_PROTOBUF_NAME="${protobuf_name}")
 target_link_libraries(lull_opencl PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(lull_opencl PROPERTIES
   OUTPUT_NAME lull-opencl-icd

@@ -16,23 +16,29 @@ void move_to(Memory& root, std::size_t device) {
   if (!residence.on_host) {
     for (const auto& [stream, job] : residence.writers) job.wait();
     residence.writers.clear();
-    auto content = std::make_unique_for_overwrite<std::byte[]>(root.layout().bytes());
-    root.download(*residence.holders.begin(), content.get());
-    residence.on_host = std::move(content);
+    residence.parcel = std::make_unique_for_overwrite<std::byte[]>(root.layout().bytes());
+    root.download(*residence.holders.begin(), residence.parcel.get());
+    residence.on_host = residence.parcel.get();
   }
-  root.upload(device, residence.on_host.get());
+  root.upload(device, residence.on_host);
+  residence.on_host = nullptr;
+  residence.parcel.reset();
 }
 
 }  // namespace
 
 std::optional<remote::Job> run_claimed(const Queue& queue, std::span<const Access> accesses, bool may_wait,
                                        const Work& work) {
-  if (!queue.context().has_several_devices()) return work(may_wait);
+  const auto may_move = [](const Access& access) {
+    return access.memory->root().residence().may_move.load();
+  };
+  if (std::ranges::none_of(accesses, may_move)) return work(may_wait);
   const std::size_t device = queue.device_index();
 
   // Ordered by address, so that two commands cannot each have a lock that the other wants.
   std::map<Memory*, bool> roots;
-  for (const Access& access : accesses) roots[&access.memory->root()] |= access.writes;
+  for (const Access& access : accesses)
+    if (may_move(access)) roots[&access.memory->root()] |= access.writes;
   std::vector<std::unique_lock<std::mutex>> locks;
   for (const auto& [root, writes] : roots) {
     auto& lock = locks.emplace_back(root->residence().mutex, std::defer_lock);
@@ -46,13 +52,13 @@ std::optional<remote::Job> run_claimed(const Queue& queue, std::span<const Acces
   for (const auto& [root, writes] : roots) {
     if (needs_moving(root->residence(), device)) move_to(*root, device);
     root->residence().holders.insert(device);
-    root->residence().on_host.reset();
+    root->residence().may_move = queue.context().has_several_devices();
   }
 
   std::optional<remote::Job> job = work(may_wait);
   for (const auto& [root, writes] : roots) {
-    if (!job || !writes) continue;
     Residence& residence = root->residence();
+    if (!job || !writes || !residence.may_move) continue;
     residence.holders = {device};
     std::erase_if(residence.writers,
                   [](const auto& writer) { return writer.second.status() <= CL_COMPLETE; });

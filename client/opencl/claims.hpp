@@ -1,5 +1,6 @@
 // In a context with several devices, a memory object has a copy on each, and moves through the host to where
-// a command needs it. It moves whole, so that devices may write different parts of it in any order.
+// a command needs it. It moves whole, so that devices may write different parts of it in any order. The
+// content of CL_MEM_USE_HOST_PTR comes the same way, at its first use.
 #pragma once
 
 #include <functional>

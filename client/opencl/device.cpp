@@ -18,7 +18,7 @@ LaunchLimits limits_of(const remote::Answers& answers) {
       .alignment = std::max(fact<cl_uint>(answers, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U),
       .takes_empty_ranges = !text_fact(answers, CL_DEVICE_VERSION).starts_with("OpenCL 1."),
       .takes_uneven_groups = fact<cl_bool>(answers, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) != CL_FALSE,
-      .understates_work_groups = fact<cl_uint>(answers, CL_DEVICE_VENDOR_ID) == nvidia,
+      .understates_kernels = fact<cl_uint>(answers, CL_DEVICE_VENDOR_ID) == nvidia,
   };
 }
 

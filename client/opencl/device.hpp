@@ -19,7 +19,7 @@ struct LaunchLimits {
   std::size_t alignment;  // of a sub-buffer
   bool takes_empty_ranges;
   bool takes_uneven_groups;
-  bool understates_work_groups;  // its kernels run in larger groups than they admit to
+  bool understates_kernels;  // what it says of a kernel's groups and local memory may rule out what runs
 };
 
 class Device : public Object<Device, _cl_device_id, Kind::device, CL_INVALID_DEVICE> {

@@ -21,14 +21,16 @@ KernelCode code_in(const Build& build, const Device& device, bool has_source, st
   const auto found = std::ranges::find(kernels, name, &remote::KernelDescription::name);
   if (found == kernels.end()) return {};
   const LaunchLimits& limits = device.limits();
+  const cl_ulong own_local_bytes =
+      limits.understates_kernels ? 0 : fact<cl_ulong>(found->answers, CL_KERNEL_LOCAL_MEM_SIZE);
   return {
       .program = build.program,
       .index = static_cast<std::size_t>(found - kernels.begin()),
-      .largest_group = limits.understates_work_groups
+      .largest_group = limits.understates_kernels
                            ? limits.work_group
                            : fact<std::size_t>(found->answers, CL_KERNEL_WORK_GROUP_SIZE),
       .required_group = fact<Triple>(found->answers, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
-      .local_bytes = fact<cl_ulong>(found->answers, CL_KERNEL_LOCAL_MEM_SIZE),
+      .local_room = limits.local_bytes - std::min(own_local_bytes, limits.local_bytes),
       .takes_uneven_groups = limits.takes_uneven_groups && may_allow_uneven_groups(build, has_source),
   };
 }
@@ -135,8 +137,8 @@ void Kernel::set_memory(cl_uint index, cl_mem handle) {
   if (memory) arguments_[index].memory_life = memory->life();
 }
 
-cl_ulong Kernel::local_bytes(const KernelCode& code) const {
-  cl_ulong bytes = code.local_bytes;
+cl_ulong Kernel::local_bytes() const {
+  cl_ulong bytes = 0;
   for (const KernelArgument& argument : arguments_)
     bytes += std::min<cl_ulong>(argument.local_bytes, CL_ULONG_MAX - bytes);
   return bytes;
@@ -215,7 +217,8 @@ void get_work_group_info(cl_kernel handle, cl_device_id device, cl_kernel_work_g
   const std::size_t index = !device && devices.size() == 1 ? devices[0] : kernel.program().index_of(device);
   const KernelCode& code = kernel.on(index, CL_INVALID_DEVICE);
   const Answer answer(room, to, size);
-  if (name == CL_KERNEL_LOCAL_MEM_SIZE) return answer.value<cl_ulong>(kernel.local_bytes(code));
+  if (name == CL_KERNEL_LOCAL_MEM_SIZE)
+    return answer.value<cl_ulong>(fact<cl_ulong>(code.description().answers, name) + kernel.local_bytes());
   if (name == CL_KERNEL_ATTRIBUTES) refuse_query(name);
   pass_on(code.description().answers, name, answer);
 }

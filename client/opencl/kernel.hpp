@@ -21,7 +21,7 @@ struct KernelCode {
   std::size_t index = 0;
   std::size_t largest_group = 0;
   Triple required_group{};
-  cl_ulong local_bytes = 0;
+  cl_ulong local_room = 0;  // for its arguments
   bool takes_uneven_groups = false;
 
   const remote::KernelDescription& description() const { return program->kernels()[index]; }
@@ -40,8 +40,8 @@ class Kernel : public Object<Kernel, _cl_kernel, Kind::kernel, CL_INVALID_KERNEL
 
   const std::vector<KernelArgument>& arguments() const { return arguments_; }
   void set_argument(cl_uint index, std::size_t size, const void* value);
-  // With those that its arguments ask for.
-  cl_ulong local_bytes(const KernelCode& code) const;
+  // That its arguments ask for.
+  cl_ulong local_bytes() const;
 
   Ref<Kernel> clone() const;
 

@@ -89,9 +89,9 @@ void launch(cl_command_type type, cl_command_queue queue_handle, cl_kernel kerne
   const remote::Range range = checked_range(dimensions, offset, global, local, code, limits);
   PerArgument<Access> accesses;
   gather_accesses(kernel, queue.device(), accesses);
-  if (const cl_ulong bytes = kernel.local_bytes(code); bytes > limits.local_bytes)
-    refuse(CL_OUT_OF_RESOURCES, "the kernel needs {} bytes of local memory, and the device has {}", bytes,
-           limits.local_bytes);
+  if (const cl_ulong bytes = kernel.local_bytes(); bytes > code.local_room)
+    refuse(CL_OUT_OF_RESOURCES, "the arguments ask for {} bytes of local memory, and {} are left", bytes,
+           code.local_room);
 
   const Command command{type, events, {accesses.data(), accesses.size()}};
   const auto at_once = [&](bool /*may_wait*/) {

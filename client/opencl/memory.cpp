@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "client/opencl/entry.hpp"
+
 namespace lull::icd {
 namespace {
 
@@ -18,13 +20,17 @@ void check_transfer(const remote::Job& job) {
 
 Memory::Memory(Context& context, MemoryTraits traits, const void* content)
     : context_(&context), traits_(std::move(traits)), copies_(context.devices().size()) {
-  if (!context.has_several_devices()) {
-    make_copy(0);
-    if (content) upload(0, content);
+  if (!context.has_several_devices()) make_copy(0);
+  if (content && traits_.host_pointer) {
+    // Real drivers read it at its first use, and some programs fill it only after making the object.
+    residence_.on_host = content;
+  } else if (content && context.has_several_devices()) {
+    residence_.parcel = std::make_unique_for_overwrite<std::byte[]>(layout().bytes());
+    residence_.on_host = std::memcpy(residence_.parcel.get(), content, layout().bytes());
   } else if (content) {
-    residence_.on_host = std::make_unique_for_overwrite<std::byte[]>(layout().bytes());
-    std::memcpy(residence_.on_host.get(), content, layout().bytes());
+    upload(0, content);
   }
+  residence_.may_move = context.has_several_devices() || residence_.on_host;
 }
 
 // Workers see to their own memory. But jobs may still use what it has on the host, which the program frees in
@@ -36,7 +42,11 @@ void Memory::destroy(Memory* self) noexcept {
     delete self;
   };
   if (self->farewells_.empty() && !self->mappings_.room && self->mappings_.open.empty()) return end();
-  self->context_->run_when_idle(end);
+  try {
+    self->context_->run_when_idle(end);
+  } catch (const std::exception&) {
+    report_failure("the release of a memory object", nullptr);
+  }
 }
 
 void Memory::check_alignment(const Device& device) const {

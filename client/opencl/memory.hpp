@@ -26,11 +26,14 @@ struct MemoryTraits {
   std::vector<cl_mem_properties> properties;
 };
 
-// Where the content is, in a context with several devices.
+// Where the content is.
 struct Residence {
+  // Once it is on its context's only device, it stays there, and nothing else here is needed.
+  std::atomic<bool> may_move = false;
   std::mutex mutex;
   std::set<std::size_t> holders;
-  std::unique_ptr<std::byte[]> on_host;                 // on its way to a device
+  const void* on_host = nullptr;                        // on its way to a device
+  std::unique_ptr<std::byte[]> parcel;                  // what that points to, unless it is the program's
   std::map<const remote::Queue*, remote::Job> writers;  // the last of each queue
 };
 
@@ -69,7 +72,7 @@ class Memory : public Object<Memory, _cl_mem, Kind::memory, CL_INVALID_MEM_OBJEC
   void check_alignment(const Device& device) const;
   void check_host_access(bool reads, bool writes) const;
 
-  // With several devices, these need the lock of the root's residence.
+  // While the content may move, these need the lock of the root's residence.
   const remote::Memory& on(std::size_t device) const { return copies_[device]; }
   void make_copy(std::size_t device);
   void upload(std::size_t device, const void* from);

@@ -22,8 +22,12 @@ Queue::Queue(Context& context, std::size_t device, QueueSettings settings)
 
 // Its jobs still run, and its reads and printed text still arrive.
 Queue::~Queue() {
-  if (Turn end = end_of(*stream_); end.job.status() > CL_COMPLETE)
-    run_when_ended(std::move(end), [context = context_, stream = stream_] {});
+  try {
+    if (Turn end = end_of(*stream_); end.job.status() > CL_COMPLETE)
+      run_when_ended(std::move(end), [context = context_, stream = stream_] {});
+  } catch (const std::exception&) {
+    report_failure("the release of a queue", nullptr);
+  }
 }
 
 void Queue::check(const Events& events) const {

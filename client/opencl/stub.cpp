@@ -16,8 +16,12 @@ using FindFunction = void*(const char* name);
 
 FindFunction* find_in_driver = nullptr;
 
-// Sanitizers have to see every allocation, and end a process that asks for deep binding.
-int binding() { return ::dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") ? 0 : RTLD_DEEPBIND; }
+// A sanitizer ends a process that asks for deep binding. And if our very protobuf is loaded already, its
+// variables may have moved into the program, where deep binding would miss them.
+int binding() {
+  const bool is_sanitized = ::dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace");
+  return is_sanitized || ::dlopen(LULL_PROTOBUF_NAME, RTLD_LAZY | RTLD_NOLOAD) ? 0 : RTLD_DEEPBIND;
+}
 
 void load_driver() {
   Dl_info self;

@@ -15,6 +15,9 @@ add_executable(opencl_clashing_host host_main.cpp $<$<NOT:$<BOOL:${LULL_SANITIZE
 target_link_libraries(opencl_clashing_host PRIVATE lull_test_opencl)
 set_target_properties(opencl_clashing_host PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default)
 
+add_executable(opencl_protobuf_host host_main.cpp same_protobuf.cpp)
+target_link_libraries(opencl_protobuf_host PRIVATE lull_test_opencl protobuf::libprotobuf-lite)
+
 lull_add_test(opencl_driver_tests
   SOURCES
     buffers_test.cpp
@@ -27,7 +30,7 @@ lull_add_test(opencl_driver_tests
     queues_test.cpp
   LIBRARIES lull_test_daemon lull_test_opencl ${CMAKE_DL_LIBS})
 target_compile_definitions(opencl_driver_tests PRIVATE LULL_LIBDIR="${CMAKE_INSTALL_LIBDIR}")
-add_dependencies(opencl_driver_tests lull_opencl opencl_host opencl_clashing_host)
+add_dependencies(opencl_driver_tests lull_opencl opencl_host opencl_clashing_host opencl_protobuf_host)
 
 add_test(NAME opencl_driver_on_two_devices COMMAND opencl_driver_tests --gtest_filter=SeveralDevices.*)
 set_tests_properties(opencl_driver_on_two_devices PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread pthread" TIMEOUT 900)

@@ -136,6 +136,13 @@ TEST_P(Buffers, TheProgramsOwnMemoryIsWhereItIsMapped) {
   EXPECT_EQ(read(memory)[21], -1);
 }
 
+TEST_P(Buffers, TheProgramsOwnMemoryMayBeFilledUntilItsFirstUse) {
+  Ints own(2048);
+  const auto memory = create(clCreateBuffer, context, CL_MEM_USE_HOST_PTR, 8192, own.data());
+  std::ranges::fill(own, 5);
+  EXPECT_THAT(read(part(memory, 1024, 2)), ElementsAre(5, 5));
+}
+
 TEST_P(Buffers, OneThatIsReleasedInUseGoesAfterItsCommands) {
   auto memory = buffer({41, 0});
   const auto result = buffer({0, 0});

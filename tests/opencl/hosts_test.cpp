@@ -55,6 +55,10 @@ TEST_P(Hosts, AProgramMayExportItsOwnProtobufAndAllocator) {
   EXPECT_EQ(output_of("opencl_clashing_host", "mistake"), plain_output);
 }
 
+TEST_P(Hosts, AProgramMayUseTheSameProtobufAsLull) {
+  EXPECT_EQ(output_of("opencl_protobuf_host", "mistake"), plain_output);
+}
+
 TEST_P(Hosts, ReasonsArePrintedOnlyOnRequest) {
   EXPECT_EQ(output_of("opencl_host", "mistake"), plain_output);
   EXPECT_THAT(output_of("opencl_host", "mistake", {"LULL_DEBUG=1"}),
