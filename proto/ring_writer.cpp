@@ -18,8 +18,9 @@ RingWriter::RingWriter(Doorbell& doorbell)
   header().notify_at = no_wish;
 }
 
-void RingWriter::block(std::uint64_t sequence, std::uint32_t wakeups_seen, TimePoint deadline) const {
-  if (lower(header().wake_at, sequence)) ring();
+void RingWriter::block(std::uint64_t sequence, std::uint32_t wakeups_seen, TimePoint deadline,
+                       bool rings) const {
+  if (lower(header().wake_at, sequence) && rings) ring();
   if (header().finished < sequence) futex_wait(header().wakeups, wakeups_seen, deadline);
 }
 

@@ -51,8 +51,8 @@ class RingWriter {
   bool ring_for_records() const { return header().attention != Attention::comes_back && ring(); }
 
   // Asks the worker for a wake-up at `sequence`, and sleeps. May return early: also when `wakeups`, which
-  // was `wakeups_seen` before the caller last looked, has changed.
-  void block(std::uint64_t sequence, std::uint32_t wakeups_seen, TimePoint deadline) const;
+  // was `wakeups_seen` before the caller last looked, has changed. Some workers need no doorbell for it.
+  void block(std::uint64_t sequence, std::uint32_t wakeups_seen, TimePoint deadline, bool rings = true) const;
 
   // Asks the worker for a `progress` message at `sequence`.
   void ask_for_progress(std::uint64_t sequence) const;

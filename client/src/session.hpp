@@ -22,6 +22,7 @@ class Session {
   Doorbell& doorbell() const { return link_.doorbell_page().as<Doorbell>(); }
   bool uses_host_memory() const { return link_.attached().uses_host_memory(); }
   bool writes_completion() const { return link_.attached().writes_completion(); }
+  bool wakes_unasked() const { return link_.attached().wakes_unasked(); }
   std::uint64_t largest_region() const { return link_.attached().largest_region(); }
 
   // These need the client's lock.

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <lull/shape.hpp>
 #include <memory>
 #include <optional>
@@ -31,6 +32,7 @@ struct DeviceTraits {
   bool uses_host_memory = false;   // kernels work on host memory in place
   bool writes_completion = false;  // `Stream::publish` is available
   bool has_interrupt = false;      // `Fence::wait` sleeps; elsewhere it would spin, and is never called
+  bool calls_back = false;         // `Fence::when_reached` is available, and prompt
   bool times_for_free = false;     // a timer does not slow its command
   bool shares_regions = false;     // jobs on different parts of one Memory do not hold each other up
   // Loading or destroying a Program, or destroying a Stream or host Memory, waits for all running kernels and
@@ -117,6 +119,8 @@ class Fence {
   // Once either says so, the host sees what the work before the fence wrote.
   virtual bool is_reached() = 0;
   virtual void wait() = 0;
+  // Runs the task on a thread of the driver, or at once. After a failure it may never run.
+  virtual void when_reached(std::function<void()> /*task*/) {}  // NOLINT(performance-unnecessary-value-param)
 
   // Of a reached fence that ended a timer.
   virtual std::optional<Duration> timed() = 0;

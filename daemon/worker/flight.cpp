@@ -19,12 +19,11 @@ Flight::Flight(const Facilities& facilities, Fan& fan, RingLayout& ring, CostMod
       costs_(costs),
       reports_times_(reports_times),
       device_publishes_(facilities.traits.writes_completion && !reports_times),
-      waiter_(
-          [this](std::uint64_t sequence) {
-            // This spares the client a hop through the engine.
-            if (!reports_times_) publish(sequence);
-          },
-          [this] { facilities_.doorbell.ring(); }) {}
+      waiter_([this](std::uint64_t sequence) { publish_early(sequence); },
+              [this] { facilities_.doorbell.ring(); }) {
+  if (facilities.traits.calls_back)
+    herald_.emplace([this](std::uint64_t sequence) { publish_early(sequence); }, facilities.doorbell);
+}
 
 void Flight::prepare(bool has_neighbours) {
   if (open_ || batches_.empty()) return;
@@ -64,6 +63,7 @@ void Flight::end_batch() {
   if (ends_timer || !device_publishes_) fence_tail(!device_publishes_);
   if (ends_timer) batch.timer = batch.fence;
   if (device_publishes_) stream.publish(batch.sequence);
+  if (herald_) herald_->follow(*batch.fence, batch.sequence);
 }
 
 void Flight::add_carried(const Step& step, std::shared_ptr<Stream> carrier, TimePoint now) {
@@ -115,6 +115,11 @@ void Flight::publish(std::uint64_t sequence) {
   ring_.header.wake_if_wished();
 }
 
+// This spares the client a hop through the engine.
+void Flight::publish_early(std::uint64_t sequence) {
+  if (!reports_times_) publish(sequence);
+}
+
 std::deque<Flight::Batch>::iterator Flight::batch_of(std::uint64_t sequence) {
   return std::ranges::lower_bound(batches_, sequence, {}, &Batch::sequence);
 }
@@ -129,8 +134,12 @@ bool Flight::arm(Batch& batch) {
 
 TimePoint Flight::watch(std::uint64_t sequence, TimePoint now) {
   if (batches_.empty()) return never;
-  // Where the worker publishes, the client may be looking at the word for any batch.
-  const auto wanted = device_publishes_ ? batch_of(sequence) : batches_.begin();
+  if (herald_) return watch_by_herald(sequence, now);
+  auto wanted = batch_of(std::min(sequence, ring_.header.wake_at.load()));
+  // Where the worker publishes, the client may be looking at the word for any batch. Polling is dear, though,
+  // so the batches before one that somebody waits for get only a look now and then.
+  if (!device_publishes_ && (facilities_.traits.has_interrupt || wanted == batches_.end()))
+    wanted = batches_.begin();
   if (wanted != batches_.end() && arm(*wanted)) return never;
 
   TimePoint deadline = never;
@@ -146,7 +155,15 @@ TimePoint Flight::watch(std::uint64_t sequence, TimePoint now) {
   const TimePoint expected = wanted == batches_.begin()
                                  ? front_end
                                  : std::max(front_end, now) + ahead - batches_.front().load.least_time;
+  if (!device_publishes_) deadline = std::max(next_poll(now, front_end), now + longest_batch / 2);
   return std::min(deadline, next_poll(now, expected));
+}
+
+TimePoint Flight::watch_by_herald(std::uint64_t sequence, TimePoint now) {
+  if (!herald_->ring_at(reports_times_ ? batches_.front().sequence : std::max(sequence, retired_ + 1)))
+    return now;
+  // No word comes of a failure, and what has ended unasked must be retired some time.
+  return now + std::clamp<Duration>(now - last_progress_, patience, 1s);
 }
 
 std::uint64_t Flight::refill_point() const {

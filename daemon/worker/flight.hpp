@@ -8,6 +8,7 @@
 #include "daemon/worker/console.hpp"
 #include "daemon/worker/fan.hpp"
 #include "daemon/worker/fence_waiter.hpp"
+#include "daemon/worker/herald.hpp"
 #include "proto/ring.hpp"
 
 namespace lull::daemon {
@@ -54,8 +55,8 @@ class Flight {
   // Forgets the batches that have finished. Returns whether there were any.
   bool retire(TimePoint now);
 
-  // Sees to it that the engine wakes once `sequence` has finished, or the device has faulted: by interrupt,
-  // or else at the time returned.
+  // Sees to it that the client gets its wake-up, and that the engine wakes once `sequence` has finished or
+  // the device has faulted: by interrupt, or else at the time returned.
   TimePoint watch(std::uint64_t sequence, TimePoint now);
 
   // The sequence number at whose end a full window should be topped up.
@@ -80,7 +81,9 @@ class Flight {
   void fence_tail(bool interrupting);
   // Returns whether an interrupt will come for this batch or an earlier one.
   bool arm(Batch& batch);
+  TimePoint watch_by_herald(std::uint64_t sequence, TimePoint now);
   void publish(std::uint64_t sequence);
+  void publish_early(std::uint64_t sequence);
 
   const Facilities& facilities_;
   Fan& fan_;
@@ -99,6 +102,7 @@ class Flight {
   TimePoint last_seen_busy_;
   TimePoint last_progress_;
   FenceWaiter waiter_;
+  std::optional<Herald> herald_;  // in its place, if the device calls back
 };
 
 }  // namespace lull::daemon

@@ -190,7 +190,8 @@ void Lane::note_launch_times(std::size_t count, TimePoint now) {
 
 TimePoint Lane::watch(TimePoint now, std::uint64_t also_wanted) {
   if (flight_.is_empty()) return never;
-  std::uint64_t wanted = std::min({also_wanted, ring_.header.wake_at.load(), ring_.header.notify_at.load()});
+  std::uint64_t wanted = std::min(also_wanted, ring_.header.notify_at.load());
+  if (console_lease_) wanted = std::min(wanted, prints_until_);
   if (tenant_.has_left) wanted = std::min(wanted, flight_.launched());
   if (!kept_.empty()) wanted = std::min(wanted, kept_.front().first);
   if (has_records() && !has_room(flight_.load())) wanted = std::min(wanted, flight_.refill_point());

@@ -85,6 +85,7 @@ void Session::send_attached() {
   *attached.mutable_device() = device.description();
   attached.set_uses_host_memory(device.traits().uses_host_memory);
   attached.set_writes_completion(device.traits().writes_completion);
+  attached.set_wakes_unasked(device.traits().calls_back);
   attached.set_shares_regions(device.traits().shares_regions);
   attached.set_largest_region(device.traits().largest_region);
   channel_.send(reply, duplicate(setting_.engine.doorbell_page().descriptor()));

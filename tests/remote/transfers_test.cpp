@@ -87,7 +87,9 @@ TEST_P(RemoteTransfers, AnImageSharesItsBuffer) {
   std::vector<int> pixel(4);
   queue->read({image, {1}}, {pixel.data()}, {1, 1, 1}, true);
   EXPECT_EQ(pixel, counting(4, 4));
-  queue->fill({image, {1}}, {1, 1, 1}, bytes_of(std::array{7, 7, 7, 7}));
+  // PoCL 3.1 crashes when such an image is filled or a kernel writes it.
+  pixel.assign(4, 7);
+  queue->write({pixel.data()}, {image, {1}}, {1, 1, 1}, false);
   EXPECT_EQ(ints_in(buffer), std::vector({0, 1, 2, 3, 7, 7, 7, 7}));
   EXPECT_EQ(ints_in(before), std::vector(8, -1));
 }

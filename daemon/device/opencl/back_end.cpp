@@ -19,6 +19,7 @@ class OpenclDevice final : public Device {
         description_(describe(device, index)),
         traits_{.uses_host_memory = context_.is_cpu,
                 .has_interrupt = !context_.waits_by_spinning,
+                .calls_back = context_.is_cpu,
                 .times_for_free = true,
                 .shares_regions = context_.is_cpu,
                 .compute_units = description_.compute_units(),

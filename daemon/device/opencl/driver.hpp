@@ -71,6 +71,7 @@ struct Driver {
   LULL_DRIVER_FUNCTION(clReleaseProgram);
   LULL_DRIVER_FUNCTION(clReleaseSampler);
   LULL_DRIVER_FUNCTION(clRetainMemObject);
+  LULL_DRIVER_FUNCTION(clSetEventCallback);
   LULL_DRIVER_FUNCTION(clSetKernelArg);
   LULL_DRIVER_FUNCTION(clWaitForEvents);
 };

@@ -29,6 +29,16 @@ class Event final : public Fence {
   bool is_reached() override { return has_ended(handle()); }
   void wait() override { wait_until_ended(handle()); }
 
+  void when_reached(std::function<void()> task) override {
+    using Task = std::function<void()>;
+    const auto run = [](cl_event, cl_int status, void* data) {
+      const std::unique_ptr<Task> kept(static_cast<Task*>(data));
+      if (status == CL_COMPLETE) (*kept)();
+    };
+    check(driver().clSetEventCallback(handle(), CL_COMPLETE, run, new Task(std::move(task))),
+          "follow an event");
+  }
+
   std::optional<Duration> timed() override {
     if (!timed_.event) return std::nullopt;
     return stamp(CL_PROFILING_COMMAND_END) - stamp(CL_PROFILING_COMMAND_START);
