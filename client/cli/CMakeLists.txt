@@ -1,5 +1,6 @@
 add_library(lull_drop_in STATIC drop_in.cpp)
 target_link_libraries(lull_drop_in PUBLIC lull_proto)
+target_compile_definitions(lull_drop_in PRIVATE LULL_BIN_TO_LIB="${LULL_BIN_TO_LIB}")
 
 add_executable(lull_cli
   array.cpp
@@ -25,7 +26,6 @@ add_executable(lull_cli
   table.cpp)
 set_target_properties(lull_cli PROPERTIES OUTPUT_NAME lull)
 target_link_libraries(lull_cli PRIVATE lull::client lull_drop_in Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
-set_source_files_properties(exec.cpp PROPERTIES COMPILE_DEFINITIONS LULL_BIN_TO_LIB="${LULL_BIN_TO_LIB}")
 # Parsing a dozen words gains nothing from the optimizer, and CLI11 takes long to optimize.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -1,31 +1,55 @@
 #include "client/cli/drop_in.hpp"
 
+#include <unistd.h>
+
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <string>
 
 #include "proto/fail.hpp"
+#include "proto/rendezvous.hpp"
 
 namespace lull::cli {
 namespace {
+
+namespace fs = std::filesystem;
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
   return value ? value : "";
 }
 
-// An .icd file that can be moved holds a bare library name.
-void put_first_in_library_path(const std::string& folder) {
-  if (folder.find_first_of(":;") != std::string::npos)
-    fail(ErrorCode::internal, "LD_LIBRARY_PATH cannot hold {}; install lull under a path with no : or ;",
-         folder);
-  const std::string path = variable("LD_LIBRARY_PATH");
-  if (!(path + ':').starts_with(folder + ':'))
-    ::setenv("LD_LIBRARY_PATH", (path.empty() ? folder : folder + ':' + path).c_str(), 1);
+bool names_driver(const fs::path& vendors, const fs::path& driver) {
+  std::string named;
+  std::getline(std::ifstream(vendors / "lull.icd"), named);
+  std::error_code is_missing;
+  return fs::equivalent(named, driver, is_missing);
+}
+
+// An .icd file holds a whole path, so an installation that was moved needs another.
+fs::path announce(const fs::path& driver) {
+  fs::path vendors =
+      default_socket().replace_filename(fmt::format("driver-{:x}", fs::hash_value(driver))) / "lull/vendors";
+  fs::create_directories(vendors);
+  const fs::path draft = vendors / fmt::format("draft-{}", ::getpid());
+  if (!(std::ofstream(draft) << driver.native() << std::endl)) fail_with_errno("write " + draft.string());
+  fs::rename(draft, vendors / "lull.icd");
+  return vendors;
+}
+
+fs::path vendors_folder() {
+  const fs::path home =
+      fs::read_symlink("/proc/self/exe").replace_filename(LULL_BIN_TO_LIB "/lull").lexically_normal();
+  const fs::path driver = home / "liblull-opencl-icd.so";
+  if (!fs::exists(driver))
+    fail(ErrorCode::internal, "lull's OpenCL driver is missing from {}; install lull again", home.string());
+  return names_driver(home / "vendors", driver) ? home / "vendors" : announce(driver);
 }
 
 }  // namespace
 
-void choose_drop_in_driver(const std::filesystem::path& vendors) {
+void choose_drop_in_driver() {
   const std::string chosen = variable("OCL_ICD_VENDORS");
   const std::string named = variable("OCL_ICD_FILENAMES");
   const bool is_nested = chosen.ends_with("/lull/vendors/");
@@ -33,9 +57,8 @@ void choose_drop_in_driver(const std::filesystem::path& vendors) {
   ::setenv("LULL_OCL_ICD_FILENAMES", named.c_str(), !is_nested || !named.empty());
 
   // Some loaders add a file's name with no slash.
-  ::setenv("OCL_ICD_VENDORS", (vendors / "").c_str(), 1);
+  ::setenv("OCL_ICD_VENDORS", (vendors_folder() / "").c_str(), 1);
   ::unsetenv("OCL_ICD_FILENAMES");
-  put_first_in_library_path(vendors);
 }
 
 }  // namespace lull::cli

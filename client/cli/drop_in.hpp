@@ -1,11 +1,9 @@
 #pragma once
 
-#include <filesystem>
-
 namespace lull::cli {
 
-// Sets this process's variables so that an OpenCL loader finds only the driver in `vendors`, and keeps the
+// Sets this process's variables so that an OpenCL loader finds only lull's driver, and keeps the
 // user's own choice of drivers for the workers. Harmless if it was done before.
-void choose_drop_in_driver(const std::filesystem::path& vendors);
+void choose_drop_in_driver();
 
 }  // namespace lull::cli

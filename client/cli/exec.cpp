@@ -16,14 +16,6 @@ namespace {
 constexpr int cannot_run = 126;
 constexpr int not_found = 127;
 
-std::filesystem::path vendors_folder() {
-  const auto bin = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  auto folder = (bin / LULL_BIN_TO_LIB "/lull/vendors").lexically_normal();
-  if (!std::filesystem::exists(folder / "lull.icd"))
-    fail(ErrorCode::internal, "lull's OpenCL driver is missing from {}; install lull again", folder.string());
-  return folder;
-}
-
 void hand_down(const char* variable, const std::optional<std::string>& value) {
   if (value) ::setenv(variable, value->c_str(), 1);
 }
@@ -40,7 +32,7 @@ void exec(const ClientOptions& options, char** program) {
   if (const char* wait = std::getenv("LULL_WAIT"); wait && *wait) parse_wait(wait);
   if (const char* device = std::getenv("LULL_DEVICE"); device && *device) connect();
 
-  choose_drop_in_driver(vendors_folder());
+  choose_drop_in_driver();
   ::execvp(*program, program);
   const int reason = errno;
   std::fprintf(stderr, "lull: cannot run %s: %s\n", printable(*program).c_str(), std::strerror(reason));
