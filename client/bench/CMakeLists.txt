@@ -39,6 +39,7 @@ add_executable(lull-bench
   rows/back_to_back.cpp
   rows/batching.cpp
   rows/crowd.cpp
+  rows/drop_in.cpp
   rows/idle.cpp
   rows/pipeline.cpp
   rows/scale.cpp
@@ -52,6 +53,6 @@ add_executable(lull-bench
   tiny_work.cpp)
 target_include_directories(lull-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(lull-bench PRIVATE LULL_BIN_TO_LIBEXEC="${bin_to_libexec}")
-target_link_libraries(lull-bench PRIVATE lull::client lull_bench_direct CLI11::CLI11 nlohmann_json::nlohmann_json)
-add_dependencies(lull-bench first-result-lull first-result-direct)
+target_link_libraries(lull-bench PRIVATE lull::client lull_drop_in lull_bench_direct CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_dependencies(lull-bench lull_opencl first-result-lull first-result-direct)
 install(TARGETS lull-bench)

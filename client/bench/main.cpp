@@ -2,9 +2,11 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
+#include <map>
 
 #include "client/bench/private_daemon.hpp"
 #include "client/bench/rows/rows.hpp"
+#include "proto/fail.hpp"
 
 namespace lull::bench {
 namespace {
@@ -14,13 +16,50 @@ void print(std::FILE* stream, const std::string& text) {
   std::fflush(stream);
 }
 
-RowResult run_row(const Row& row, const Setup& setup) {
-  RowResult result{row.id, row.title};
+// Empty if there is none.
+const std::string& device_for(const Row& row, const Setup& setup) {
+  if (row.device == Row::Device::cpu) return setup.cpu;
+  return row.device == Row::Device::chosen ? setup.chosen.id : setup.chosen_under_opencl;
+}
+
+bool is_judged(const Row& row, const Setup& setup) {
+  if (row.device == Row::Device::cpu) return true;
+  return row.device == Row::Device::chosen ? setup.is_cuda() : setup.chosen.is_gpu;
+}
+
+// The chosen device's setup, and those of other devices from when a row first needs them.
+class Setups {
+ public:
+  explicit Setups(const Settings& settings) : chosen(settings) {}
+
+  const Setup& enter(const Row& row) {
+    Settings settings = static_cast<const Settings&>(chosen);
+    settings.device = device_for(row, chosen);
+    if (settings.device.empty()) fail(ErrorCode::no_device, "OpenCL does not offer this row's device");
+    const Setup& setup = settings.device == chosen.chosen.id
+                             ? chosen
+                             : others_.try_emplace(settings.device, settings).first->second;
+    setup.enter();
+    return setup;
+  }
+
+  const Setup chosen;
+
+ private:
+  std::map<std::string, Setup> others_;
+};
+
+RowResult run_row(const Row& row, Setups& setups) {
+  RowResult result{row.id, row.title, is_judged(row, setups.chosen)};
+  const Setup* setup = nullptr;
   try {
-    result.findings = row.measure(setup);
+    setup = &setups.enter(row);
+    result.findings = row.measure(*setup);
+    if (setup != &setups.chosen)
+      result.findings.notes.push_back(fmt::format("On {} {}.", setup->chosen.id, setup->chosen.name));
   } catch (const std::exception& error) {
     result.error = error.what();
-    if (const std::string log = PrivateDaemon::last_words(setup); !log.empty())
+    if (const std::string log = setup ? PrivateDaemon::last_words(*setup) : ""; !log.empty())
       result.error += "\n lulld's log ends: " + log;
   }
   return result;
@@ -29,11 +68,14 @@ RowResult run_row(const Row& row, const Setup& setup) {
 // Returns the exit status. A missed target is a finding, not a failure.
 int run(const Settings& settings, const std::vector<std::string>& named_rows, bool json) {
   defer_signals();
-  const Setup setup(settings);
+  Setups setups(settings);
+  const Setup& setup = setups.chosen;
   Report report{setup.chosen, setup.is_cuda()};
   std::vector<Row> rows;
   for (const Row& row : all_rows) {
-    if (named_rows.empty() && row.runs == Row::Runs::on_cuda && !setup.is_cuda())
+    const bool lacks_device =
+        row.runs == Row::Runs::on_cuda ? !setup.is_cuda() : device_for(row, setup).empty();
+    if (named_rows.empty() && lacks_device)
       report.left_out.emplace_back(row.id);
     else if (named_rows.empty() ? row.runs != Row::Runs::if_named
                                 : std::ranges::count(named_rows, row.id) > 0)
@@ -43,7 +85,7 @@ int run(const Settings& settings, const std::vector<std::string>& named_rows, bo
   std::FILE* table = json ? stderr : stdout;
   print(table, heading_text(report));
   for (const Row& row : rows) {
-    print(table, row_text(report.rows.emplace_back(run_row(row, setup)), report.judged));
+    print(table, row_text(report.rows.emplace_back(run_row(row, setups))));
     if (interrupted()) return 1;
   }
   print(table, summary_text(report));

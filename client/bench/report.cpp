@@ -72,15 +72,17 @@ Figures byte_figures(const std::string& side, const Throughput& bytes) {
 std::string heading_text(const Report& report) {
   const DeviceInfo& device = report.device;
   std::string text = printable(fmt::format("{} {}, driver {}", device.id, device.name, device.driver)) + "\n";
-  if (!report.judged) text += "The baseline is direct OpenCL. No verdicts: the targets are for CUDA.\n";
+  if (!report.judged)
+    text += "The baseline is direct OpenCL. Rows whose targets are for another device get no verdicts.\n";
   if (!device.is_gpu) text += "The device is the CPU, so CPU figures include the kernels themselves.\n";
   if (!report.left_out.empty())
-    text += fmt::format("Left out, as their baselines need CUDA: rows {}. --rows runs them all the same.\n",
-                        fmt::join(report.left_out, ", "));
+    text += fmt::format(
+        "Left out, for lack of the device that they need: rows {}. --rows tries them all the same.\n",
+        fmt::join(report.left_out, ", "));
   return text;
 }
 
-std::string row_text(const RowResult& row, bool judged) {
+std::string row_text(const RowResult& row) {
   std::string text = fmt::format("{}. {}", row.id, row.title);
   std::string legend = row.findings.cases.empty() ? "" : legend_text(row.findings.cases[0].sides[0]);
   text += legend.empty() ? "\n" : fmt::format(" [{}]\n", legend);
@@ -89,8 +91,8 @@ std::string row_text(const RowResult& row, bool judged) {
       text += fmt::format(" [{}]\n", legend = std::move(own));
     text += fmt::format(" {}: {}", result.name, joined(result.sides, " | ", figures_text));
     if (!result.targets.empty())
-      text +=
-          " | " + joined(result.targets, ", ", [&](const Target& one) { return target_text(one, judged); });
+      text += " | " +
+              joined(result.targets, ", ", [&](const Target& one) { return target_text(one, row.judged); });
     text += '\n';
   }
   for (const std::string& note : row.findings.notes) text += fmt::format(" {}\n", printable(note));
@@ -104,6 +106,7 @@ std::string summary_text(const Report& report) {
   std::vector<std::string> failed;
   for (const RowResult& row : report.rows) {
     if (!row.error.empty()) failed.push_back(row.id);
+    if (!row.judged) continue;
     for (const CaseResult& result : row.findings.cases) {
       targets += result.targets.size();
       met += std::ranges::count_if(result.targets, &Target::met);
@@ -111,7 +114,7 @@ std::string summary_text(const Report& report) {
   }
   const std::string outcome = failed.empty() ? "All results were checked and right."
                                              : fmt::format("Failed rows: {}.", fmt::join(failed, ", "));
-  return report.judged ? fmt::format("{} {} of {} targets met.\n", outcome, met, targets) : outcome + "\n";
+  return targets > 0 ? fmt::format("{} {} of {} targets met.\n", outcome, met, targets) : outcome + "\n";
 }
 
 }  // namespace lull::bench

@@ -65,19 +65,20 @@ struct Findings {
 struct RowResult {
   std::string id;  // a number, or a name
   std::string title;
+  bool judged;  // it ran on the kind of device that its targets are for
   Findings findings;
   std::string error;
 };
 
 struct Report {
   DeviceInfo device;
-  bool judged;  // the targets are for CUDA
+  bool judged;  // the targets of the native rows are for CUDA
   std::vector<std::string> left_out;
   std::vector<RowResult> rows;
 };
 
 std::string heading_text(const Report& report);
-std::string row_text(const RowResult& row, bool judged);
+std::string row_text(const RowResult& row);
 std::string summary_text(const Report& report);
 
 std::string to_json(const Report& report);

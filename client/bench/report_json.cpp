@@ -28,9 +28,9 @@ Json case_json(const CaseResult& result, bool judged) {
   return {{"name", result.name}, {"sides", sides}, {"targets", targets}};
 }
 
-Json row_json(const RowResult& row, bool judged) {
+Json row_json(const RowResult& row) {
   Json cases = Json::array();
-  for (const CaseResult& result : row.findings.cases) cases.push_back(case_json(result, judged));
+  for (const CaseResult& result : row.findings.cases) cases.push_back(case_json(result, row.judged));
   return {{"row", id_json(row.id)},       {"title", row.title},
           {"checked", row.error.empty()}, {"error", row.error.empty() ? Json() : Json(row.error)},
           {"notes", row.findings.notes},  {"cases", cases}};
@@ -40,7 +40,7 @@ Json row_json(const RowResult& row, bool judged) {
 
 std::string to_json(const Report& report) {
   Json rows = Json::array();
-  for (const RowResult& row : report.rows) rows.push_back(row_json(row, report.judged));
+  for (const RowResult& row : report.rows) rows.push_back(row_json(row));
   Json left_out = Json::array();
   for (const std::string& id : report.left_out) left_out.push_back(id_json(id));
   const DeviceInfo& device = report.device;

@@ -14,6 +14,7 @@ struct Choice {
   ShortText id, name, driver, uuid;
   bool is_gpu;
   int twins_before;
+  ShortText under_opencl, cpu;
 };
 
 std::string_view back_end_of(const DeviceInfo& device) {
@@ -37,7 +38,13 @@ Choice choose_among(const Devices& devices, const std::string& wanted) {
   const int twins = std::count_if(devices.found.begin(), best, [&](const DeviceInfo& other) {
     return other.name == best->name && back_end_of(other) == back_end_of(*best);
   });
-  return {{best->id}, {best->name}, {best->driver}, {best->uuid}, best->is_gpu, twins};
+  Choice choice{{best->id}, {best->name}, {best->driver}, {best->uuid}, best->is_gpu, twins};
+  for (const DeviceInfo& device : devices.found) {
+    const bool is_same = device.id == best->id || (!best->uuid.empty() && device.uuid == best->uuid);
+    if (is_same && back_end_of(device) == "opencl") choice.under_opencl = {device.id};
+    if (!device.is_gpu && (is_same || *choice.cpu.get() == '\0')) choice.cpu = {device.id};
+  }
+  return choice;
 }
 
 // Containers often have NVIDIA's OpenCL but not the file that announces it.
@@ -68,15 +75,17 @@ std::filesystem::path Scratch::write(const std::string& name, std::string_view c
 }
 
 Setup::Setup(const Settings& settings) : Settings(settings), binary(scratch / "kernels.bin") {
-  // The run has default settings, and leaves the user's daemon and caches alone.
+  // The run has default settings.
   for (const char* name : {"LULL_DEVICE", "LULL_GROUP", "LULL_WAIT"}) ::unsetenv(name);
-  set_variables({{"LULL_SOCKET", PrivateDaemon::socket(*this)}, {"XDG_CACHE_HOME", scratch / "cache"}});
+  enter();
 
   const Choice choice = [&] {
     const PrivateDaemon daemon(*this);
     return in_child(patience, [&] { return choose_among(connect().devices(), device); });
   }();
   chosen = {choice.id.get(), choice.name.get(), choice.driver.get(), choice.uuid.get(), choice.is_gpu};
+  chosen_under_opencl = choice.under_opencl.get();
+  cpu = choice.cpu.get();
 
   const auto locate_and_compile = [&] {
     set_variables(driver_variables);
@@ -94,6 +103,10 @@ Setup::Setup(const Settings& settings) : Settings(settings), binary(scratch / "k
 
   source = write_source("kernels", kernel_source);
   if (!is_cuda()) ticks_per_second = on_driver(*this, direct::Waiting::spin, measure_ticks_per_second);
+}
+
+void Setup::enter() const {
+  set_variables({{"LULL_SOCKET", PrivateDaemon::socket(*this)}, {"XDG_CACHE_HOME", scratch / "cache"}});
 }
 
 std::filesystem::path Setup::write_source(const std::string& stem, std::string_view text) const {

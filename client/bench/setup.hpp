@@ -33,12 +33,18 @@ class Scratch {
 struct Setup : Settings {
   explicit Setup(const Settings& settings);
 
+  // Points clients and caches at this setup's folder, and so leaves the user's alone.
+  void enter() const;
+
   bool is_cuda() const { return address.is_cuda; }
   // Gives the file the extension of the device's language.
   std::filesystem::path write_source(const std::string& stem, std::string_view text) const;
 
   Scratch scratch;
   DeviceInfo chosen;
+  // Ids, or empty if there is no such device.
+  std::string chosen_under_opencl;
+  std::string cpu;
   direct::Address address{};
   Variables driver_variables;  // what a baseline's process needs to find the device
   std::filesystem::path source;

@@ -1,5 +1,6 @@
 #include "client/bench/sides.hpp"
 
+#include "client/cli/drop_in.hpp"
 #include "proto/fail.hpp"
 #include "proto/files.hpp"
 #include "proto/limits.hpp"
@@ -27,6 +28,13 @@ std::shared_ptr<direct::Driver> open_driver(const Setup& setup, direct::Waiting 
   return direct::open(setup.address, waiting);
 }
 
+std::shared_ptr<direct::Driver> open_drop_in(const Setup& setup, const DropIn& drop_in) {
+  set_variables(setup.driver_variables);
+  set_variables({{"LULL_GROUP", drop_in.group}});
+  cli::choose_drop_in_driver();
+  return direct::open(setup.address, direct::Waiting::blocking);
+}
+
 }  // namespace
 
 LullSide::LullSide(const Setup& setup, ConnectOptions options)
@@ -43,11 +51,17 @@ DirectSide::DirectSide(const Setup& setup, direct::Waiting waiting, const Sharin
       stream(driver->new_stream()),
       servers(sharing.servers) {}
 
+DirectSide::DirectSide(const Setup& setup, const DropIn& drop_in)
+    : setup(setup),
+      driver(open_drop_in(setup, drop_in)),
+      module(driver->load(driver->compile(read_file(setup.source, max_source_bytes)))),
+      stream(driver->new_stream()),
+      servers(daemon_processes()) {}
+
 direct::Slice DirectSide::allocate_zeroed(std::size_t bytes) const {
   const direct::Slice slice = driver->allocate(bytes);
   const std::vector<std::byte> zeros(bytes);
-  driver->upload(stream, zeros.data(), slice);
-  finish();
+  driver->write(stream, zeros.data(), slice);
   return slice;
 }
 

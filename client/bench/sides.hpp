@@ -23,8 +23,14 @@ struct LullSide {
   Servers servers;
 };
 
-// Copies share the context.
+// Puts lull's OpenCL driver in the vendor's place, as `lull exec` does.
+struct DropIn {
+  std::string group;
+};
+
+// A program that knows only the vendor's interface. Copies share the context.
 struct DirectSide {
+  DirectSide(const Setup& setup, const DropIn& drop_in);
   DirectSide(const Setup& setup, direct::Waiting waiting, const Sharing& sharing = {});
 
   direct::Function function(const char* name) const { return driver->function(module, name); }
@@ -34,8 +40,7 @@ struct DirectSide {
   template <class T>
   std::vector<T> to_vector(direct::Slice slice) const {
     std::vector<T> values(slice.bytes / sizeof(T));
-    driver->download(stream, slice, values.data());
-    finish();
+    driver->read(stream, slice, values.data());
     return values;
   }
 
@@ -55,6 +60,12 @@ auto on_lull(const Setup& setup, const ConnectOptions& options, const Measure& m
 template <class Measure>
 auto on_driver(const Setup& setup, direct::Waiting waiting, const Measure& measure) {
   return in_child(setup.patience, [&] { return measure(DirectSide(setup, waiting)); });
+}
+
+template <class Measure>
+auto on_drop_in(const Setup& setup, const Measure& measure) {
+  const PrivateDaemon daemon(setup);
+  return in_child(setup.patience, [&] { return measure(DirectSide(setup, DropIn{})); });
 }
 
 // For clients that work at the same time: each one's measure spans the work of all, however late one starts.

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 BRIEFLY = ["--device", "cpu", "--seconds", "0.01", "--timeout", "300"]
+WORST_CASES = ["reads", "copies"]
 
 
 @pytest.fixture
@@ -44,7 +45,7 @@ def numbers_in(figures):
 @pytest.mark.parametrize(
     ("selection", "rows", "left_out"),
     [
-        ([], [1, 2, 3, 4, 5, 6, 7, 8], [9, 10, 11, 12, 20]),
+        ([], [1, 2, 3, 4, 5, 6, 7, 8, 13, 14, 15, 16, *WORST_CASES], [9, 10, 11, 12, 20]),
         (["--rows", "20,9,10,11"], [9, 10, 11, 20], []),
     ],
     ids=["default", "named"],
@@ -60,12 +61,12 @@ def test_a_run_on_the_cpu_reports_checked_figures(start_bench, scratch, selectio
     assert report["judged"] is False
     for row in report["rows"]:
         assert row["checked"]
-        assert any(case["targets"] for case in row["cases"])
+        assert row["row"] in WORST_CASES or any(case["targets"] for case in row["cases"])
         assert row["row"] == 4 or any(len(case["sides"]) > 1 for case in row["cases"])
         for case in row["cases"]:
             assert "lull" in case["sides"]
             assert all(math.isfinite(number) for number in numbers_in(case["sides"]))
-            assert all(target["met"] is None for target in case["targets"])
+            assert all((target["met"] is None) == (row["row"] != 16) for target in case["targets"])
     assert not list(scratch.iterdir())
 
 
@@ -98,7 +99,7 @@ def test_a_device_that_is_not_there_is_named(start_bench):
     assert "opencl:99" in err
 
 
-@pytest.mark.parametrize("arguments", [["--rows", "13"], ["--seconds", "0"]])
+@pytest.mark.parametrize("arguments", [["--rows", "99"], ["--seconds", "0"]])
 def test_wrong_usage_names_the_option(start_bench, arguments):
     status, _, err = finish(start_bench(*arguments))
 

@@ -80,6 +80,18 @@ class Driver {
   virtual void upload(Stream stream, const void* from, Slice to) = 0;
   virtual void download(Stream stream, Slice from, void* to) = 0;
   virtual void finish(Stream stream) = 0;
+  // Sends what the driver may have held back.
+  virtual void flush(Stream) {}
+
+  // These wait.
+  virtual void write(Stream stream, const void* from, Slice to) {
+    upload(stream, from, to);
+    finish(stream);
+  }
+  virtual void read(Stream stream, Slice from, void* to) {
+    download(stream, from, to);
+    finish(stream);
+  }
 
   // Moves `mark` to the present end of the stream.
   virtual void place(Mark& mark, Stream stream) = 0;

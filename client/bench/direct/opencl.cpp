@@ -143,23 +143,19 @@ class OpenClDriver final : public Driver {
     for (cl_mem buffer : sub_buffers) LULL_CALL(clReleaseMemObject, buffer);
   }
 
-  void upload(Stream stream, const void* from, Slice to) override {
-    LULL_CALL(clEnqueueWriteBuffer, queue_of(stream), buffer_of(to), CL_FALSE, to.offset, to.bytes, from, 0,
-              nullptr, nullptr);
-  }
+  void upload(Stream stream, const void* from, Slice to) override { copy_up(stream, from, to, CL_FALSE); }
+  void write(Stream stream, const void* from, Slice to) override { copy_up(stream, from, to, CL_TRUE); }
+  void download(Stream stream, Slice from, void* to) override { copy_down(stream, from, to, CL_FALSE); }
+  void read(Stream stream, Slice from, void* to) override { copy_down(stream, from, to, CL_TRUE); }
 
-  void download(Stream stream, Slice from, void* to) override {
-    LULL_CALL(clEnqueueReadBuffer, queue_of(stream), buffer_of(from), CL_FALSE, from.offset, from.bytes, to,
-              0, nullptr, nullptr);
-  }
-
+  void flush(Stream stream) override { LULL_CALL(clFlush, queue_of(stream)); }
   void finish(Stream stream) override { LULL_CALL(clFinish, queue_of(stream)); }
 
   void place(Mark& mark, Stream stream) override {
     if (mark != Mark::none) LULL_CALL(clReleaseEvent, handle_cast<cl_event>(mark));
     cl_event event = nullptr;
     LULL_CALL(clEnqueueMarkerWithWaitList, queue_of(stream), 0, nullptr, &event);
-    LULL_CALL(clFlush, queue_of(stream));
+    flush(stream);
     mark = handle_cast<Mark>(event);
   }
 
@@ -168,6 +164,16 @@ class OpenClDriver final : public Driver {
   }
 
  private:
+  static void copy_up(Stream stream, const void* from, Slice to, cl_bool blocks) {
+    LULL_CALL(clEnqueueWriteBuffer, queue_of(stream), buffer_of(to), blocks, to.offset, to.bytes, from, 0,
+              nullptr, nullptr);
+  }
+
+  static void copy_down(Stream stream, Slice from, void* to, cl_bool blocks) {
+    LULL_CALL(clEnqueueReadBuffer, queue_of(stream), buffer_of(from), blocks, from.offset, from.bytes, to, 0,
+              nullptr, nullptr);
+  }
+
   cl_program build(cl_program program) {
     if (api().clBuildProgram(program, 1, &device_, "", nullptr, nullptr) == CL_SUCCESS) return program;
     std::string log(1 << 16, '\0');

@@ -21,17 +21,29 @@ Findings measure_independent_jobs(const Setup& setup);
 Findings measure_dependent_jobs(const Setup& setup);
 Findings measure_crowd_of_long_jobs(const Setup& setup);
 Findings measure_crowd_of_short_jobs(const Setup& setup);
+Findings measure_drop_in_waits(const Setup& setup);
+Findings measure_drop_in_queues(const Setup& setup);
+Findings measure_drop_in_crowd(const Setup& setup);
+Findings measure_drop_in_round_trip(const Setup& setup);
+Findings measure_drop_in_reads(const Setup& setup);
+Findings measure_drop_in_transfers(const Setup& setup);
 Findings measure_stalls(const Setup& setup);
 Findings measure_scale(const Setup& setup);
 
 struct Row {
   enum class Runs { always, on_cuda, if_named };  // on CUDA, because the baseline needs it
+  enum class Device { chosen, chosen_under_opencl, cpu };
 
   const char* id;
   const char* title;
   Findings (*measure)(const Setup&);
   Runs runs = Runs::always;
+  Device device = Device::chosen;
 };
+
+constexpr Row drop_in_row(const char* id, const char* title, Findings (*measure)(const Setup&)) {
+  return {id, title, measure, Row::Runs::always, Row::Device::chosen_under_opencl};
+}
 
 inline constexpr std::array all_rows{
     Row{"1", "One job at a time", measure_default_wait},
@@ -46,7 +58,14 @@ inline constexpr std::array all_rows{
     Row{"10", "Dependent tiny jobs", measure_dependent_jobs, Row::Runs::on_cuda},
     Row{"11", "16 processes, long jobs", measure_crowd_of_long_jobs, Row::Runs::on_cuda},
     Row{"12", "16 processes, short jobs", measure_crowd_of_short_jobs, Row::Runs::on_cuda},
+    drop_in_row("13", "An OpenCL program waits for each kernel", measure_drop_in_waits),
+    drop_in_row("14", "An OpenCL program queues kernels ahead", measure_drop_in_queues),
+    drop_in_row("15", "A group of 8 OpenCL programs", measure_drop_in_crowd),
+    Row{"16", "OpenCL round trip on the CPU", measure_drop_in_round_trip, Row::Runs::always,
+        Row::Device::cpu},
     Row{"20", "A neighbour acts during a long kernel", measure_stalls, Row::Runs::on_cuda},
+    drop_in_row("reads", "An OpenCL program reads after each tiny kernel", measure_drop_in_reads),
+    drop_in_row("copies", "An OpenCL program's blocking transfers", measure_drop_in_transfers),
     Row{"scale", "Growth with jobs, clients, queues and buffers", measure_scale, Row::Runs::if_named},
 };
 

@@ -1,4 +1,4 @@
-// Rows 6 and 7: one copy at a time between host and device.
+// Rows 6 and 7, and the same through lull's OpenCL driver: one copy at a time between host and device.
 #include <algorithm>
 
 #include "client/bench/rows/rows.hpp"
@@ -9,6 +9,7 @@ namespace lull::bench {
 namespace {
 
 enum class HostMemory { pinned, pageable };
+enum class Entrance { library, drop_in };
 
 // A host array and a buffer of its size. Each of the calls waits.
 struct Route {
@@ -37,18 +38,13 @@ Route route(const DirectSide& side, std::size_t words, std::span<Word> pageable)
   const direct::Slice buffer = driver.allocate(words * sizeof(Word));
   Word* host = pageable.empty() ? static_cast<Word*>(driver.allocate_pinned(buffer.bytes)) : pageable.data();
   const direct::Function add_value = side.function("add_value");
-  const auto waited = [&side](auto start) {
-    return [&side, start] {
-      start();
-      side.finish();
-    };
-  };
   return {{host, words},
-          waited([=, &side, &driver] { driver.upload(side.stream, host, buffer); }),
-          waited([=, &side, &driver] { driver.download(side.stream, buffer, host); }),
-          waited([=, &side, &driver] {
+          [=, &side, &driver] { driver.write(side.stream, host, buffer); },
+          [=, &side, &driver] { driver.read(side.stream, buffer, host); },
+          [=, &side, &driver] {
             driver.launch(side.stream, add_value, grid_over(words), {buffer, Word(1)});
-          })};
+            side.finish();
+          }};
 }
 
 // `spoil` undoes the work of the warm-up, so that the check is of the timed copies.
@@ -94,13 +90,13 @@ using Judge = std::vector<Target> (*)(const Throughput& ours, Best theirs);
 
 // Spinning gives CUDA its best rate and blocking its least CPU, so each figure is held against the better.
 template <std::size_t count>
-Findings compare(const Setup& setup, const std::array<std::size_t, count>& sizes, HostMemory memory,
-                 Judge judge) {
+Findings compare(const Setup& setup, Entrance entrance, const std::array<std::size_t, count>& sizes,
+                 HostMemory memory, Judge judge) {
   const auto measure = [&](const auto& side) {
     return for_each_case(sizes,
                          [&](std::size_t size) { return measure_both_directions(side, size, memory); });
   };
-  const auto ours = on_lull(setup, {}, measure);
+  const auto ours = entrance == Entrance::library ? on_lull(setup, {}, measure) : on_drop_in(setup, measure);
   std::map<std::string, std::array<UpAndDown, count>> baselines;
   for (const direct::Waiting waiting : {direct::Waiting::blocking, direct::Waiting::spin})
     if (const std::string name = name_of(setup, waiting); !baselines.contains(name))
@@ -131,7 +127,7 @@ Findings measure_pinned_transfers(const Setup& setup) {
     return {{"rate", ours.rate() / theirs.rate, "x", at_least, 0.95},
             {"cpu", ours.usage.cpu_percent(), "%", at_most, 3}};
   };
-  return compare<2>(setup, {37, 256}, HostMemory::pinned, judge);
+  return compare<2>(setup, Entrance::library, {37, 256}, HostMemory::pinned, judge);
 }
 
 Findings measure_pageable_transfers(const Setup& setup) {
@@ -139,7 +135,12 @@ Findings measure_pageable_transfers(const Setup& setup) {
     return {{"rate", ours.rate() / theirs.rate, "x", at_least, 1.5},
             {"cpu/byte", theirs.bytes_per_cpu_second / ours.work_per_cpu_second(), "x", at_most, 1}};
   };
-  return compare<4>(setup, {1, 16, 37, 256}, HostMemory::pageable, judge);
+  return compare<4>(setup, Entrance::library, {1, 16, 37, 256}, HostMemory::pageable, judge);
+}
+
+Findings measure_drop_in_transfers(const Setup& setup) {
+  const Judge no_targets = [](const Throughput&, Best) { return std::vector<Target>(); };
+  return compare<3>(setup, Entrance::drop_in, {1, 37, 256}, HostMemory::pageable, no_targets);
 }
 
 }  // namespace lull::bench
