@@ -102,7 +102,10 @@ def main() -> int:
     if not (prefix / "bin/lull").exists():
         sys.exit(f"compare-opencl: there is no {prefix}/bin/lull; build lull, or set LULL_PREFIX")
     with private_daemon(prefix, options.folder, direct.environment) as environment:
-        lull = Side("lull", options.folder, environment, [prefix / "bin/lull", "exec", "--"])
+        # The logs then say why a call was refused.
+        lull = Side(
+            "lull", options.folder, environment | {"LULL_DEBUG": "1"}, [prefix / "bin/lull", "exec", "--"]
+        )
         tallies = [compare(program, direct, lull, options) for program in programs]
         print(summary_text(tallies))
         print(f"\nlull completed {jobs_completed(prefix, environment)} jobs in this run.")

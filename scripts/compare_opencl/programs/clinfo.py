@@ -34,7 +34,7 @@ PROGRAM = Program(
     "clinfo",
     lambda _: CASES,
     seconds=120,
-    quick="",
+    quick=".",
     hidden={
         "shared virtual memory": "_SVM_",
         "command buffers": "(?i)command_buffer",
