@@ -33,7 +33,7 @@ if(NOT LULL_SANITIZE)
   target_sources(lull_opencl_runtime PRIVATE host_allocator.cpp)
 endif()
 target_include_directories(lull_opencl_runtime PRIVATE include)
-target_compile_definitions(lull_opencl_runtime PRIVATE CL_TARGET_OPENCL_VERSION=300)
+target_compile_definitions(lull_opencl_runtime PRIVATE CL_TARGET_OPENCL_VERSION=300 LULL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lull_opencl_runtime PRIVATE lull_opencl_remote fmt::fmt Boost::headers)
 set_target_properties(lull_opencl_runtime PROPERTIES OUTPUT_NAME lull-opencl)
 

@@ -19,9 +19,10 @@ T& the() {
   return instance.get();
 }
 
-void run(Task task) {
+// What the task holds is dropped here too, outside any lock.
+void run(Task&& task) {
   try {
-    task();
+    std::exchange(task, nullptr)();
   } catch (const std::exception&) {
     report_failure("a background task", nullptr);
   }

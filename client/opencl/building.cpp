@@ -29,7 +29,7 @@ void conclude(Program& program, const std::optional<Refusal>& failure, Callback 
   if (failure) throw Refusal(*failure);
 }
 
-void build_program(cl_program handle, cl_uint count, const cl_device_id* handles, const char* given_options,
+void build_program(cl_program handle, cl_uint count, const cl_device_id* handles, const char* options,
                    Callback callback, void* data) {
   auto& program = checked<Program>(handle);
   const std::vector<std::size_t> devices = devices_of(program, count, handles);
@@ -40,10 +40,9 @@ void build_program(cl_program handle, cl_uint count, const cl_device_id* handles
     if (!program.source() && !program.on(device).given_binary)
       refuse(CL_INVALID_OPERATION, "the program was made neither from source nor from a binary");
 
-  const std::string options = given_options ? given_options : "";
-  const auto build = [&](const remote::Device& worker, std::size_t device) {
-    if (program.source()) return remote::Program::build(worker, *program.source(), options);
-    return remote::Program::build_binary(worker, *program.on(device).given_binary, options);
+  const auto build = [&](const remote::Device& worker, std::size_t device, std::string_view words) {
+    if (program.source()) return remote::Program::build(worker, *program.source(), words);
+    return remote::Program::build_binary(worker, *program.on(device).given_binary, words);
   };
   conclude(program, program.rebuild(devices, options, build), callback, data);
 }
@@ -62,7 +61,7 @@ std::vector<remote::Header> headers_from(cl_uint count, const cl_program* progra
   return headers;
 }
 
-void compile_program(cl_program handle, cl_uint count, const cl_device_id* handles, const char* given_options,
+void compile_program(cl_program handle, cl_uint count, const cl_device_id* handles, const char* options,
                      cl_uint header_count, const cl_program* header_programs, const char** header_names,
                      Callback callback, void* data) {
   auto& program = checked<Program>(handle);
@@ -72,9 +71,8 @@ void compile_program(cl_program handle, cl_uint count, const cl_device_id* handl
   if (!program.source()) refuse(CL_INVALID_OPERATION, "the program has no source");
   require(program.context(), devices, CL_DEVICE_COMPILER_AVAILABLE, CL_COMPILER_NOT_AVAILABLE);
 
-  const std::string options = given_options ? given_options : "";
-  const auto compile = [&](const remote::Device& worker, std::size_t /*device*/) {
-    return remote::Program::compile(worker, *program.source(), options, headers);
+  const auto compile = [&](const remote::Device& worker, std::size_t /*device*/, std::string_view words) {
+    return remote::Program::compile(worker, *program.source(), words, headers);
   };
   conclude(program, program.rebuild(devices, options, compile), callback, data);
 }
@@ -95,7 +93,7 @@ std::vector<Build> inputs_on(std::size_t device, std::span<const cl_program> pro
 }
 
 remote::Built link_inputs(const remote::Device& worker, std::vector<Build>& inputs,
-                          const std::string& options) {
+                          std::string_view options) {
   std::vector<const remote::Program*> programs;
   for (Build& input : inputs) {
     if (!input.program) {
@@ -109,7 +107,7 @@ remote::Built link_inputs(const remote::Device& worker, std::vector<Build>& inpu
 }
 
 // A link that fails gives a program all the same, for its log.
-void link_program(cl_context handle, cl_uint count, const cl_device_id* handles, const char* given_options,
+void link_program(cl_context handle, cl_uint count, const cl_device_id* handles, const char* options,
                   cl_uint input_count, const cl_program* programs, Callback callback, void* data,
                   cl_program* result) {
   auto& context = checked<Context>(handle);
@@ -127,11 +125,10 @@ void link_program(cl_context handle, cl_uint count, const cl_device_id* handles,
   }
   if (linked.empty()) refuse(CL_INVALID_OPERATION, "the inputs are not compiled objects or libraries");
 
-  const std::string options = given_options ? given_options : "";
   const Ref<Program> program = make<Program>(context, devices);
-  const std::optional<Refusal> failure =
-      program->rebuild(linked, options, [&](const remote::Device& worker, std::size_t device) {
-        return link_inputs(worker, inputs[device], options);
+  const std::optional<Refusal> failure = program->rebuild(
+      linked, options, [&](const remote::Device& worker, std::size_t device, std::string_view words) {
+        return link_inputs(worker, inputs[device], words);
       });
   if (failure && failure->code() != CL_LINK_PROGRAM_FAILURE) throw Refusal(*failure);
   *result = program->retain();

@@ -10,8 +10,8 @@ using Parameter = remote::ParameterDescription;
 
 // Only the driver knows how a binary or a linked program was compiled.
 bool may_allow_uneven_groups(const Build& build, bool has_source) {
-  const auto has = [&](std::string_view option) { return build.options.find(option) != std::string::npos; };
-  return (!has_source || has("-cl-std=CL2") || has("-cl-std=CL3")) && !has("-cl-uniform-work-group-size");
+  return (!has_source || build.has_option("-cl-std=CL2") || build.has_option("-cl-std=CL3")) &&
+         !build.has_option("-cl-uniform-work-group-size");
 }
 
 // Without a program if the build has no such kernel.
@@ -62,6 +62,9 @@ Kernel::Kernel(const Program::Attachment& executable, std::string_view name) : e
     is_missing_somewhere |= !code.program && executable.on(device).is_executable();
     if (!code.program) continue;
     if (!description_) description_ = &code.description();
+    // PoCL does so when there are no options at all, and programs have come to rely on that.
+    const Build& build = executable.on(device);
+    describes_parameters_ |= !program().source() || !build.options || build.has_option("-cl-kernel-arg-info");
     if (!std::ranges::equal(description_->parameters, code.description().parameters, {}, &Parameter::kind,
                             &Parameter::kind))
       refuse(CL_INVALID_KERNEL_DEFINITION, "{} has different parameters on different devices", name);
@@ -202,11 +205,13 @@ void get_kernel_info(cl_kernel handle, cl_kernel_info name, size_t room, void* t
   }
 }
 
-void get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info name, size_t room, void* to,
+void get_argument_info(cl_kernel handle, cl_uint index, cl_kernel_arg_info name, size_t room, void* to,
                        size_t* size) {
-  const remote::Answers& answers = checked<Kernel>(kernel).parameter(index).answers;
-  if (name >= CL_KERNEL_ARG_ADDRESS_QUALIFIER && name <= CL_KERNEL_ARG_NAME && !answers.contains(name))
-    refuse(CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the driver does not tell that of this argument");
+  const auto& kernel = checked<Kernel>(handle);
+  const remote::Answers& answers = kernel.parameter(index).answers;
+  if (name >= CL_KERNEL_ARG_ADDRESS_QUALIFIER && name <= CL_KERNEL_ARG_NAME &&
+      !(kernel.describes_parameters() && answers.contains(name)))
+    refuse(CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "build the program from source with -cl-kernel-arg-info");
   pass_on(answers, name, {room, to, size});
 }
 

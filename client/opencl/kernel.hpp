@@ -36,6 +36,7 @@ class Kernel : public Object<Kernel, _cl_kernel, Kind::kernel, CL_INVALID_KERNEL
   Context& context() const { return program().context(); }
   const remote::KernelDescription& description() const { return *description_; }
   const remote::ParameterDescription& parameter(cl_uint index) const;
+  bool describes_parameters() const { return describes_parameters_; }
   const KernelCode& on(std::size_t device, cl_int code = CL_INVALID_PROGRAM_EXECUTABLE) const;
 
   const std::vector<KernelArgument>& arguments() const { return arguments_; }
@@ -50,6 +51,7 @@ class Kernel : public Object<Kernel, _cl_kernel, Kind::kernel, CL_INVALID_KERNEL
 
   const Program::Attachment executable_;
   const remote::KernelDescription* description_ = nullptr;
+  bool describes_parameters_ = false;
   std::vector<KernelCode> codes_;
   std::vector<KernelArgument> arguments_;
 };

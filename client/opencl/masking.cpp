@@ -121,6 +121,9 @@ Answers mask_device(Answers answers) {
   step_down_from_2(answers, CL_DEVICE_VERSION, "OpenCL ");
   step_down_from_2(answers, CL_DEVICE_OPENCL_C_VERSION, "OpenCL C ");
 
+  // Programs key their caches of binaries by this, and neither driver takes the other's.
+  answers[CL_DRIVER_VERSION] = text_fact(answers, CL_DRIVER_VERSION) + " (lull " LULL_VERSION ")" + '\0';
+
   for (const cl_uint name : zeroed)
     if (answers.contains(name)) std::ranges::fill(answers[name], '\0');
   for (const cl_uint name : {CL_DEVICE_IL_VERSION, CL_DEVICE_BUILT_IN_KERNELS, CL_DEVICE_SPIR_VERSIONS})

@@ -36,7 +36,7 @@ std::size_t Program::index_of(cl_device_id device) const {
   return index;
 }
 
-std::optional<Refusal> Program::rebuild(std::span<const std::size_t> devices, const std::string& options,
+std::optional<Refusal> Program::rebuild(std::span<const std::size_t> devices, const char* options,
                                         const Make& make) {
   std::unique_lock lock(mutex_);
   if (is_building_) refuse(CL_INVALID_OPERATION, "another thread is building the program");
@@ -49,7 +49,7 @@ std::optional<Refusal> Program::rebuild(std::span<const std::size_t> devices, co
     lock.unlock();
     remote::Built built;
     try {
-      built = make(context_->worker(device), device);
+      built = make(context_->worker(device), device, options ? options : "");
     } catch (const std::exception& error) {
       built = {current_refusal().code(), error.what()};
     }
@@ -59,7 +59,7 @@ std::optional<Refusal> Program::rebuild(std::span<const std::size_t> devices, co
     build.status = built.program ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
     if (built.program || !build.given_binary)
       build.type = built.program ? built.program->type() : CL_PROGRAM_BINARY_TYPE_NONE;
-    build.options = options;
+    build.options = options ? std::optional<std::string>(options) : std::nullopt;
     build.log = std::move(built.log);
     build.program = std::move(built.program);
   }
@@ -194,7 +194,7 @@ void get_build_info(cl_program handle, cl_device_id device, cl_program_build_inf
     case CL_PROGRAM_BUILD_STATUS:
       return answer.value<cl_build_status>(build.status);
     case CL_PROGRAM_BUILD_OPTIONS:
-      return answer.text(build.options);
+      return answer.text(build.options.value_or(""));
     case CL_PROGRAM_BUILD_LOG:
       return answer.text(build.log);
     case CL_PROGRAM_BINARY_TYPE:

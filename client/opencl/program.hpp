@@ -10,17 +10,21 @@ namespace lull::icd {
 struct Build {
   cl_build_status status = CL_BUILD_NONE;
   cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_NONE;
-  std::string options;
+  std::optional<std::string> options;
   std::string log;
   std::shared_ptr<const std::string> given_binary;
   std::shared_ptr<const remote::Program> program;
 
+  bool has_option(std::string_view option) const {
+    return options && options->find(option) != std::string::npos;
+  }
   bool is_executable() const { return program && type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE; }
 };
 
 class Program : public Object<Program, _cl_program, Kind::program, CL_INVALID_PROGRAM> {
  public:
-  using Make = std::function<remote::Built(const remote::Device& worker, std::size_t device)>;
+  using Make = std::function<remote::Built(const remote::Device& worker, std::size_t device,
+                                           std::string_view options)>;
 
   // Keeps an executable program from being built again.
   class Attachment {
@@ -51,8 +55,7 @@ class Program : public Object<Program, _cl_program, Kind::program, CL_INVALID_PR
   std::size_t index_of(cl_device_id device) const;
 
   // Builds, compiles or links for each device, and returns the first failure.
-  std::optional<Refusal> rebuild(std::span<const std::size_t> devices, const std::string& options,
-                                 const Make& make);
+  std::optional<Refusal> rebuild(std::span<const std::size_t> devices, const char* options, const Make& make);
 
  private:
   const Ref<Context> context_;

@@ -27,6 +27,11 @@ TEST_P(Queries, WhatIsNotForwardedIsNeitherAdvertisedNorFatal) {
   EXPECT_EQ(refusal_of(clCreateFromGLBuffer, context, 0, 1), CL_INVALID_OPERATION);
 }
 
+TEST_P(Queries, TheDriversVersionKeepsCachesOfBinariesApart) {
+  EXPECT_THAT(info<std::string>(clGetDeviceInfo, device, CL_DRIVER_VERSION),
+              testing::EndsWith(" (lull " LULL_VERSION ")"));
+}
+
 TEST_P(Queries, EverySlotOfTheDispatchTableIsFilled) {
   const auto& table = **reinterpret_cast<const cl_icd_dispatch* const*>(device);
   const auto* const slots = reinterpret_cast<void* const*>(&table);

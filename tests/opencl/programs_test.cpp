@@ -96,7 +96,8 @@ TEST_P(Programs, KernelsTakeStructsVectorsLocalMemoryNullAndAnOffset) {
     kernel void k(global int* out, Record record, int3 vector, long wide, global int* absent, local int* shared) {
       shared[0] = record.last + vector.z + (wide >> 32) + (absent == 0);
       out[get_global_id(0)] = shared[0];
-    })");
+    })",
+                            "-cl-kernel-arg-info");
   const auto out = buffer(Ints(4));
   set_arguments(mixed, out, std::array{0, 0, 1000}, cl_int3{{0, 0, 200}}, cl_long{30} << 32, cl_mem{});
   ok(clSetKernelArg(mixed, 5, 64, nullptr));
@@ -117,6 +118,8 @@ TEST_P(Programs, WrongLaunchesAreRefusedAtOnce) {
   };
   const cl_long wide = 0;
   EXPECT_EQ(clSetKernelArg(pairs, 1, sizeof wide, &wide), CL_INVALID_ARG_SIZE);
+  EXPECT_EQ(clGetKernelArgInfo(pairs, 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr),
+            CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
   EXPECT_EQ(clSetKernelArg(pairs, 2, sizeof wide, &wide), CL_INVALID_ARG_INDEX);
   EXPECT_EQ(launch(4, 2), CL_INVALID_KERNEL_ARGS);
   auto out = buffer({0});
