@@ -1,5 +1,9 @@
 #include <CL/cl_icd.h>
 
+#include <deque>
+#include <random>
+#include <thread>
+
 #include "tests/opencl/driver.hpp"
 
 namespace lull::test {
@@ -108,6 +112,59 @@ TEST_P(SeveralDevices, EachWritesItsOwnPartOfABufferAtOnce) {
   }
   ok(clFinish(second));
   EXPECT_THAT(both->read(whole), Each(10));
+}
+
+// One buffer's commands, each behind the last, on queues that are drawn by lot.
+void run_random_chain(const Bench& bench, const std::vector<cl_command_queue>& queues, unsigned seed) {
+  constexpr std::size_t count = 64;
+  constexpr std::size_t bytes = count * sizeof(int);
+  std::minstd_rand dice(seed);
+  const auto values = bench.buffer(Ints(count));
+  const auto add = bench.adder();
+  set_arguments(add, values, 1);
+  int expected = 0;
+  std::deque<std::pair<int, Ints>> on_host;
+  Owned<cl_event> gate;
+  Owned<cl_event> last = bench.user_event();
+  ok(clSetUserEventStatus(last, CL_COMPLETE));
+
+  for (int step = 0; step < 500; ++step) {
+    cl_command_queue queue = queues[dice() % queues.size()];
+    const unsigned choice = dice() % 8;
+    if (choice == 0) {
+      expected = step;
+      last = enqueue({last}, clEnqueueWriteBuffer, queue, values, CL_FALSE, 0, bytes,
+                     on_host.emplace_back(step, Ints(count, step)).second.data());
+    } else if (choice == 1) {
+      last = enqueue({last}, clEnqueueReadBuffer, queue, values, CL_FALSE, 0, bytes,
+                     on_host.emplace_back(expected, Ints(count, -1)).second.data());
+    } else if (choice == 2 && !gate) {
+      gate = bench.user_event();
+      last = enqueue({last, gate}, clEnqueueBarrierWithWaitList, queue);
+    } else if (choice <= 4 && gate) {
+      ok(clSetUserEventStatus(std::exchange(gate, Owned<cl_event>()), CL_COMPLETE));
+    } else if (choice == 3) {
+      ok(wait_for(last));
+    } else {
+      ++expected;
+      last = bench.run(add, count, {last}, queue);
+    }
+  }
+  if (gate) ok(clSetUserEventStatus(gate, CL_COMPLETE));
+  ok(wait_for(last));
+  on_host.emplace_back(expected, bench.read(values));
+  for (const auto& [value, copy] : on_host) EXPECT_THAT(copy, Each(value)) << "seed " << seed;
+}
+
+TEST_P(SeveralDevices, RandomChainsOfSeveralThreadsKeepTheirOrder) {
+  const auto unordered = both->queue_with(
+      {CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE});
+  const auto own = queue_with({});
+  std::vector<std::jthread> threads;
+  for (unsigned seed = 1; seed <= 3; ++seed) {
+    threads.emplace_back([&, seed] { run_random_chain(*both, {both->queue, second, unordered}, seed); });
+    threads.emplace_back([&, seed] { run_random_chain(*this, {queue, own}, seed); });
+  }
 }
 
 TEST_P(SeveralDevices, WhatIsMappedOnOneCanBeUnmappedOnAnother) {
