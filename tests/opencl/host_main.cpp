@@ -48,14 +48,19 @@ int main(int count, char** arguments) {
   clSetKernelArg(kernel, 0, sizeof value, &value);
   cl_event event = nullptr;
   if (clEnqueueTask(queue, kernel, 0, nullptr, &event) != CL_SUCCESS) return 1;
-  if (mode == "late") return 0;
 
   if (mode == "busy") {
     cl_event gate = clCreateUserEvent(context, nullptr);
     clSetEventCallback(
         event, CL_COMPLETE, [](cl_event, cl_int, void*) {}, nullptr);
-    return clEnqueueTask(queue, kernel, 1, &gate, nullptr);
+    clEnqueueTask(queue, kernel, 1, &gate, nullptr);
   }
+  clReleaseEvent(event);
+  clReleaseKernel(kernel);
+  clReleaseProgram(program);
+  clReleaseContext(context);
+  if (mode == "late" || mode == "busy") return 0;
+
   const cl_int status = clFinish(queue);
   std::puts("host goes on");
   return status;
