@@ -36,6 +36,13 @@ TEST_P(RemoteQueues, ARefusalFailsOnlyItsOwnJob) {
   EXPECT_EQ(ints_in(ints), std::vector{1});
 }
 
+TEST_P(RemoteQueues, TooMuchLocalMemoryIsRefused) {
+  const auto program = build("kernel void k(local int* scratch) { *scratch = 1; }");
+  EXPECT_EQ(queue->launch(*program, 0, {.global = {1}}, std::array{Argument{.local_bytes = 1 << 30}}).wait(),
+            CL_OUT_OF_RESOURCES);
+  EXPECT_FALSE(device->is_lost());
+}
+
 TEST_P(RemoteQueues, KeepTheTimesOfEveryJob) {
   Queue profiled(*device, {.is_profiled = true});
   const Memory ints = buffer_of({0});

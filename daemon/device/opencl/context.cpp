@@ -22,6 +22,7 @@ Context::Context(cl_device_id device)
       is_cpu(opencl::is_cpu(device)),
       waits_by_spinning(is_nvidia(device)),
       sub_buffer_alignment(device_info<cl_uint>(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8),
+      local_bytes(device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)),
       handle(create("create an OpenCL context", driver().clCreateContext, nullptr, 1, &device, nullptr,
                     nullptr)),
       chores(new_queue()) {}

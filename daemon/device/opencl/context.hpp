@@ -19,6 +19,7 @@ struct Context {
   bool is_cpu;
   bool waits_by_spinning;
   std::size_t sub_buffer_alignment;
+  std::uint64_t local_bytes;
   Owned<cl_context> handle;
   Owned<cl_command_queue> chores;
   mutable DeviceClock clock;  // for the thread that uses the streams

@@ -19,6 +19,15 @@ std::byte* host_address(const Range& range) {
   return range.memory->is_host ? buffer_of(range).host_address() + range.offset : nullptr;
 }
 
+// PoCL would abort, and take a whole group with it.
+void check_local_memory(const Launch& launch, std::uint64_t left) {
+  for (std::size_t index = 0; index < launch.arguments.size(); ++index)
+    if (launch.kernel->takes[index] == ArgumentKind::local &&
+        __builtin_sub_overflow(left, launch.arguments[index].range.size, &left))
+      throw Error(ErrorCode::invalid_argument, "the arguments take more local memory than the device has",
+                  CL_OUT_OF_RESOURCES);
+}
+
 }  // namespace
 
 template <class Enqueue, class... Arguments>
@@ -32,6 +41,7 @@ Owned<cl_event> ForwardedCommands::enqueue(Enqueue function, Arguments... argume
 
 Owned<cl_event> ForwardedCommands::launch(const Launch& launch) {
   cl_kernel kernel = static_cast<Function*>(launch.kernel)->handle.get();
+  check_local_memory(launch, context_.local_bytes);
   for (cl_uint index = 0; index < launch.arguments.size(); ++index)
     set_argument(kernel, index, launch.kernel->takes[index], launch.arguments[index]);
   const Shape& shape = launch.shape;

@@ -21,7 +21,12 @@ ArgumentKind kind_of(cl_kernel kernel, cl_uint index) {
     return ArgumentKind::image;
   const auto space = info<cl_uint>(query, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
   if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) return ArgumentKind::local;
-  return space == CL_KERNEL_ARG_ADDRESS_PRIVATE ? ArgumentKind::value : ArgumentKind::buffer;
+  if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE) return ArgumentKind::buffer;
+  // A typedef hides a sampler's name.
+  cl_sampler none = nullptr;
+  const bool is_sampler =
+      driver().clSetKernelArg(kernel, index, sizeof(cl_sampler), &none) == CL_INVALID_SAMPLER;
+  return is_sampler ? ArgumentKind::sampler : ArgumentKind::value;
 }
 
 // Trying sizes is far quicker than compiling a probe, and gives the driver's own verdict. 0 if it takes any.
