@@ -15,8 +15,6 @@ struct SamplerSlot {
   std::uint32_t normalized_coordinates = 0;
   std::uint32_t addressing = 0;
   std::uint64_t filter = 0;
-
-  auto operator<=>(const SamplerSlot&) const = default;
 };
 
 // A launch with no conversions. One slot for each parameter follows: a value's size in 8 bytes and then the

@@ -4,6 +4,16 @@
 
 namespace lull::detail {
 
+void abandon(std::shared_ptr<void> thing) {
+  struct Abandoned {
+    std::shared_ptr<void> thing;
+    Abandoned* earlier;
+  };
+  static std::atomic<Abandoned*> latest = nullptr;
+  auto* entry = new Abandoned{std::move(thing)};
+  entry->earlier = latest.exchange(entry);
+}
+
 Allocation::Allocation(std::shared_ptr<Core> core, Session* home, std::uint64_t bytes)
     : core(std::move(core)),
       bytes(bytes),
@@ -13,9 +23,7 @@ Allocation::Allocation(std::shared_ptr<Core> core, Session* home, std::uint64_t 
 
 Allocation::~Allocation() {
   if (core->is_inherited()) {
-    // Freeing it would release the parent's memory in the worker.
-    static auto* const abandoned = new std::vector<std::shared_ptr<Block>>;
-    abandoned->push_back(std::move(block));
+    abandon(std::move(block));
     return;
   }
   const Lock lock(core->mutex());

@@ -5,6 +5,9 @@
 
 namespace lull::detail {
 
+// Keeps it for ever. A forked child that freed what it inherited would release its parent's memory.
+void abandon(std::shared_ptr<void> thing);
+
 // What a buffer or host array and its slices share. The client's lock guards all that is not const.
 class Allocation {
  public:

@@ -8,9 +8,7 @@ namespace lull::remote {
 Storage::~Storage() {
   detail::Core& core = *connection->core;
   if (core.is_inherited()) {
-    // Freeing it would release the parent's image in the worker.
-    static auto* const abandoned = new std::vector<std::shared_ptr<void>>;
-    abandoned->push_back(std::move(image));
+    detail::abandon(std::move(image));
     return;
   }
   const detail::Lock lock(core.mutex());

@@ -70,10 +70,11 @@ void ForwardedCommands::set_argument(cl_kernel kernel, cl_uint index, ArgumentKi
 }
 
 cl_sampler ForwardedCommands::sampler_for(const SamplerSlot& slot) {
-  const SamplerSlot key{slot.normalized_coordinates != 0, slot.addressing, cl_filter_mode(slot.filter)};
+  const std::array key{cl_bool(slot.normalized_coordinates != 0), slot.addressing,
+                       cl_filter_mode(slot.filter)};
   if (const auto found = samplers_.find(key); found != samplers_.end()) return found->second.get();
-  auto sampler = create("create a sampler", driver().clCreateSampler, context_.handle.get(),
-                        key.normalized_coordinates, key.addressing, key.filter);
+  auto sampler =
+      create("create a sampler", driver().clCreateSampler, context_.handle.get(), key[0], key[1], key[2]);
   return (samplers_[key] = std::move(sampler)).get();
 }
 

@@ -26,7 +26,7 @@ class ForwardedCommands {
 
   const Context& context_;
   cl_command_queue queue_;
-  std::map<SamplerSlot, Owned<cl_sampler>> samplers_;
+  std::map<std::array<cl_uint, 3>, Owned<cl_sampler>> samplers_;
 };
 
 }  // namespace lull::daemon::opencl
