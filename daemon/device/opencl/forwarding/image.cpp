@@ -8,6 +8,9 @@
 namespace lull::daemon::opencl {
 namespace {
 
+constexpr std::array<cl_uint, 4> black{};
+constexpr Sizes origin{};
+
 Sizes extent_of(const wire::cl::AddImage& image) {
   switch (image.type()) {
     case CL_MEM_OBJECT_IMAGE1D_ARRAY:
@@ -50,22 +53,24 @@ Image::Image(const Context& context, const wire::cl::AddImage& request, const Ra
                    nullptr);
   pixel_bytes =
       std::max<std::size_t>(info<std::size_t>(driver().clGetImageInfo, handle(), CL_IMAGE_ELEMENT_SIZE), 1);
-  // Drivers allocate on first use, so this is also where running out shows.
+  if (buffer_) return;
+  // Drivers allocate on first use. NVIDIA's tells of running out only if that is a write.
+  const Sizes one_pixel{1, 1, 1};
+  check(driver().clEnqueueWriteImage(context.chores.get(), handle(), CL_FALSE, origin.data(),
+                                     one_pixel.data(), 0, 0, black.data(), 0, nullptr, nullptr),
+        "allocate an image");
   zero();
 }
 
 Image::~Image() {
   try {
-    zero();
+    if (!buffer_) zero();
   } catch (const Error& error) {
     spdlog::debug("{}", error.what());
   }
 }
 
 void Image::zero() const {
-  if (buffer_) return;
-  const std::array<cl_uint, 4> black{};
-  const Sizes origin{};
   cl_event filled = nullptr;
   check(driver().clEnqueueFillImage(context_.chores.get(), handle(), black.data(), origin.data(),
                                     extent_.data(), 0, nullptr, &filled),

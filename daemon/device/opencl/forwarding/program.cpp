@@ -77,9 +77,12 @@ Outcome from_source(const Context& context, const Request& request) {
 Outcome from_binary(const Context& context, const Request& request) {
   Outcome outcome{program_from_image(context.handle.get(), context.device, request.binary().image()),
                   CL_SUCCESS, request.binary().may_print()};
+  // An executable comes with its kernels' parameters, so the driver need not find them.
+  const std::string options = request.binary().type() == CL_PROGRAM_BINARY_TYPE_EXECUTABLE
+                                  ? request.options()
+                                  : BuildOptions(request.options(), request.directory(), false).text();
   if (request.step() == Request::BUILD_BINARY)
-    outcome.status = build(context, outcome.program.get(),
-                           BuildOptions(request.options(), request.directory(), false).text());
+    outcome.status = build(context, outcome.program.get(), options);
   return outcome;
 }
 
@@ -128,8 +131,7 @@ std::unique_ptr<ForwardedProgram> ForwardedProgram::make(const Context& context,
                         ? mend_empty_lists(context.handle.get(), context.device, outcome.program.get(), log)
                         : nullptr) {
     outcome.program = std::move(mended);
-    outcome.status = build(context, outcome.program.get(),
-                           BuildOptions(request.options(), request.directory(), false).text());
+    outcome.status = build(context, outcome.program.get(), "");
     log += log_of(context, outcome.program.get());
   }
   reply.set_build_status(outcome.status);
