@@ -132,7 +132,7 @@ bool QueueState::is_straightforward(Session& session, const RecordHeader& record
     if (!may_wait && draft.crowded_lane()) return std::nullopt;
     if (!make_room(lock, draft)) continue;
     for (const ArrayArgument& array : arrays) array.span.allocation->has_met_kernel = true;
-    if (scratch_bytes) std::ranges::rotate(scratch_, scratch_.begin() + 1);
+    if (scratch_bytes) std::rotate(scratch_.begin(), scratch_.begin() + 1, scratch_.end());
     return commit(lock, draft);
   }
 }

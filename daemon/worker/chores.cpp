@@ -4,12 +4,15 @@
 
 namespace lull::daemon {
 
-bool Chores::run_if_drained(std::span<Lane* const> lanes) {
+bool Chores::run_if_drained(std::span<Lane* const> lanes, TimePoint now) {
   if (tasks_.empty()) return false;
   if (!std::exchange(is_draining_, true))
     for (Lane* lane : lanes) older_[lane] = lane->flight().launched();
   std::erase_if(older_, [](const auto& entry) { return entry.first->flight().retired() >= entry.second; });
-  if (!std::ranges::all_of(lanes, [](Lane* lane) { return lane->flight().is_empty(); })) return false;
+  if (!std::ranges::all_of(lanes, [](Lane* lane) { return lane->flight().is_empty(); })) {
+    review_standstill(lanes, now);
+    return false;
+  }
 
   // A client that leaves brings many at once, and the others get their turn in between.
   constexpr Duration longest_stint = 200us;
@@ -18,10 +21,27 @@ bool Chores::run_if_drained(std::span<Lane* const> lanes) {
     tasks_.pop_front();
   }
   is_draining_ = false;
+  standstill_ends_ = never;
+  barred_.clear();
   return true;
 }
 
-bool Chores::let_launch(Lane& lane) const { return !is_draining_ || older_.size() > older_.count(&lane); }
+void Chores::review_standstill(std::span<Lane* const> lanes, TimePoint now) {
+  constexpr Duration longest_standstill = 1ms;
+  if (!older_.empty()) return;
+  if (standstill_ends_ == never) standstill_ends_ = now + longest_standstill;
+  if (now < standstill_ends_) return;
+  standstill_ends_ = never;
+  for (Lane* lane : lanes) {
+    if (lane->flight().is_empty()) continue;
+    older_[lane] = lane->flight().launched();
+    barred_.insert(lane);
+  }
+}
+
+bool Chores::let_launch(Lane& lane) const {
+  return !is_draining_ || (older_.size() > older_.count(&lane) && !barred_.contains(&lane));
+}
 
 std::uint64_t Chores::wanted_from(Lane& lane) const {
   if (!is_draining_) return no_wish;

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "daemon/link/event_loop.hpp"
 #include "daemon/worker/lane.hpp"
@@ -17,17 +18,24 @@ class Chores {
   void add(Task task) { tasks_.push_back(std::move(task)); }
 
   // Call it after the lanes have retired what they can. Returns whether any chore ran.
-  bool run_if_drained(std::span<Lane* const> lanes);
+  bool run_if_drained(std::span<Lane* const> lanes, TimePoint now);
+  // When to call that again, if nothing else happens.
+  TimePoint deadline() const { return standstill_ends_; }
 
   bool let_launch(Lane& lane) const;
   // The sequence number whose end the engine must hear of, or `no_wish`.
   std::uint64_t wanted_from(Lane& lane) const;
 
  private:
+  void review_standstill(std::span<Lane* const> lanes, TimePoint now);
+
   std::deque<Task> tasks_;
   bool is_draining_ = false;
   // What each lane had in flight when the drain began, while any of that is left.
   std::unordered_map<Lane*, std::uint64_t> older_;
+  // Then nobody launches. Lanes that outlast this standstill are barred, and become the older ones.
+  TimePoint standstill_ends_ = never;
+  std::unordered_set<const Lane*> barred_;
 };
 
 }  // namespace lull::daemon

@@ -42,7 +42,7 @@ Engine::Turn Engine::turn() {
 
   TimePoint now = Clock::now();
   for (Lane* lane : lanes_) turn.has_changed |= lane->retire(now);
-  if (chores_.run_if_drained(lanes_)) {
+  if (chores_.run_if_drained(lanes_, now)) {
     turn.has_changed = true;
     now = Clock::now();
   }
@@ -53,6 +53,7 @@ Engine::Turn Engine::turn() {
   std::erase_if(lanes_, [&](Lane* lane) { return lane->doze(now); });
   if (turn.has_changed) return turn;
 
+  turn.deadline = chores_.deadline();
   for (Lane* lane : lanes_) plan_sleep(*lane, now, turn);
   if (now < stay_warm_until_) turn.deadline = std::min(turn.deadline, stay_warm_until_);
   return turn;

@@ -43,7 +43,7 @@ void Flight::add(const Step& step, TimePoint now) {
     front_started_ = last_seen_busy_ = last_progress_ = now;
     since_interrupt_ = {};
   }
-  if (!open_) open_.emplace();
+  if (!open_) open_ = Batch();
   open_->sequence = launched_ = step.sequence;
   open_->jobs += step.jobs;
   open_->load += step.load;

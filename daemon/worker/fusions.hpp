@@ -11,12 +11,8 @@ namespace lull::daemon {
 // once enough of its jobs have piled up. It belongs to the engine's thread.
 class Fusions : public std::enable_shared_from_this<Fusions> {
  public:
-  struct Variant {
-    const Signature* kernel;
-    std::uint32_t grid_z;
-
-    auto operator<=>(const Variant&) const = default;
-  };
+  // A kernel, and its jobs' count of blocks along z.
+  using Variant = std::pair<const Signature*, std::uint32_t>;
 
   // `build` returns at once, and sees to it that `add` is called unless the kernel cannot be fused.
   explicit Fusions(std::function<void(std::weak_ptr<Fusions>, Variant)> build) : build_(std::move(build)) {}

@@ -61,12 +61,12 @@ void Workshop::build_fusion(const std::shared_ptr<const Binary>& binary, const s
                             Fusions::Variant variant) {
   const std::uint32_t table_bytes = 8192;
   const auto tell_why_not = [binary, variant](const std::exception& reason) {
-    spdlog::info("{} is launched plainly: {}", printable(variant.kernel->name), printable(reason.what()));
+    spdlog::info("{} is launched plainly: {}", printable(variant.first->name), printable(reason.what()));
   };
   try {
     engine_.when_drained(
         [this, owner, variant, tell_why_not,
-         kernel = device_.compiler().fuse(*binary, *variant.kernel, variant.grid_z, table_bytes)] {
+         kernel = device_.compiler().fuse(*binary, *variant.first, variant.second, table_bytes)] {
           try {
             if (const auto fusions = owner.lock()) fusions->add(variant, device_.load_fusion(kernel));
           } catch (const Error& error) {
