@@ -18,8 +18,7 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 if(LULL_SANITIZE)
-  add_compile_options(-fsanitize=${LULL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${LULL_SANITIZE})
+  include(${CMAKE_CURRENT_LIST_DIR}/sanitizers.cmake)
 endif()
 
 # The build tree is laid out as an installation is, because the library finds lulld relative to itself.

@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED CONFIG)
 
 # Tests compile in half the time.
-add_compile_options(-O1)
+add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 add_library(lull_test_support STATIC support/scratch.cpp)
 target_link_libraries(lull_test_support PUBLIC lull_proto GTest::gtest_main GTest::gmock)
@@ -16,7 +16,7 @@ function(lull_add_test name)
   add_executable(${name} ${TEST_SOURCES})
   target_link_libraries(${name} PRIVATE lull_test_support ${TEST_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 FIXTURES_REQUIRED sanitizers)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
