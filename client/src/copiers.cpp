@@ -20,27 +20,37 @@ std::size_t Copiers::threads_for(std::size_t bytes) {
 
 void Copiers::run(std::size_t threads, const std::function<void(std::size_t)>& task) {
   if (threads == 1) return task(0);
-  std::packaged_task<void()> own([&] { task(0); });
-  std::vector<std::future<void>> outcomes;
-  outcomes.push_back(own.get_future());
+  std::vector<Share> shares(threads);
+  std::vector<std::future<void>> outcomes(threads);
+  for (std::size_t thread = 0; thread < threads; ++thread) {
+    shares[thread] = Share([&task, thread] { task(thread); });
+    outcomes[thread] = shares[thread].get_future();
+  }
   {
     const std::scoped_lock lock(mutex_);
     while (helpers_.size() + 1 < threads)
       helpers_.push_back(quiet_thread([this](const std::stop_token& stop) { serve(stop); }));
-    for (std::size_t thread = 1; thread < threads; ++thread)
-      outcomes.push_back(tasks_.emplace_back([&task, thread] { task(thread); }).get_future());
+    for (std::size_t thread = 1; thread < threads; ++thread) tasks_.push_back(&shares[thread]);
   }
   for (std::size_t thread = 1; thread < threads; ++thread) has_tasks_.notify_one();
-  own();
+  shares.front()();
+  // The helpers may all be waiting for another thread's kernel.
+  for (std::size_t thread = 1; thread < threads; ++thread)
+    if (take_back(shares[thread])) shares[thread]();
   // None may still be running when an exception leaves.
   for (const std::future<void>& outcome : outcomes) outcome.wait();
   for (std::future<void>& outcome : outcomes) outcome.get();
 }
 
+bool Copiers::take_back(const Share& share) {
+  const std::scoped_lock lock(mutex_);
+  return std::erase(tasks_, &share);
+}
+
 void Copiers::serve(const std::stop_token& stop) {
   ::pthread_setname_np(::pthread_self(), "lull-copy");
   for (std::unique_lock lock(mutex_); has_tasks_.wait(lock, stop, [&] { return !tasks_.empty(); });) {
-    std::packaged_task<void()> task = std::move(tasks_.front());
+    Share task = std::move(*tasks_.front());
     tasks_.pop_front();
     lock.unlock();
     task();
