@@ -47,7 +47,8 @@ void Queue::after(const Job& job) const {
   const detail::Position end = Access::ticket(job).last;
   if (!end.lane) return;
   check_owner(*state_, end.lane->session().core(), "job");
-  state_->after(end);
+  // The worker of a finished job may be gone by now.
+  if (!end.lane->has_finished(end.sequence)) state_->after(end);
 }
 
 void Queue::wait() const { detail::wait_for(state_->last()); }
@@ -68,6 +69,8 @@ JobTimes Job::times() {
   if (!ticket_.main.lane) return {};
   if (ticket_.submitted == TimePoint())
     fail(ErrorCode::invalid_argument, "an unordered queue keeps its jobs' times only if it is `timed`");
+  // The device can report a download before the worker has noted the time of the kernel before it.
+  ticket_.main.lane->wait(ticket_.main.sequence);
   JobTimes times = ticket_.main.lane->times(ticket_.main.sequence, ticket_.submitted);
   times.total = seen_done_ - ticket_.submitted;
   return times;

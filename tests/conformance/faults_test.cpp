@@ -76,6 +76,23 @@ TEST_P(Faults, AKilledWorkerEndsTheWaitAndWakesAnEventLoop) {
   EXPECT_THAT([&] { job.wait(); }, fails_with(lost, "signal 9"));
 }
 
+TEST_P(Faults, AJobThatFinishedBeforeACrashCanStillBeFollowed) {
+  const Kernel crash = kernel("crash");
+  const Queue queue = gpu().queue();
+  const auto doomed = gpu().buffer<unsigned>(1);
+  Job finished = queue.submit(crash, over(1), doomed, 0);
+  finished.wait();
+  Job failed = queue.submit(crash, over(1), doomed, far_away);
+  EXPECT_THAT([&] { failed.wait(); }, fails_with(lost));
+
+  const Kernel advance = kernel("advance");
+  const auto value = gpu().to_device(Words{1});
+  EXPECT_THAT([&] { queue.after(failed); }, fails_with(lost));
+  queue.after(finished);
+  queue.submit(advance, over(1), value, 2, 1);
+  EXPECT_THAT(value.to_vector(), ElementsAre(stepped(1, 2)));
+}
+
 TEST_P(Faults, ADeadDaemonEndsTheWait) {
   for (const auto& [signal, reason] :
        {std::pair(SIGKILL, "daemon died"), std::pair(SIGTERM, "daemon was stopped")}) {

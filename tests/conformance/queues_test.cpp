@@ -143,6 +143,14 @@ TEST_P(Queues, JobsTellTheirTimes) {
   EXPECT_LE(*timed.running, timed.total);
 }
 
+TEST_P(Queues, AJobWhoseTransfersOverlapTellsItsTimeToo) {
+  const Kernel advance = kernel("advance");
+  const Queue queue = gpu().queue({.timed = true});
+  const auto values = gpu().host_array<unsigned>(1 << 16);
+  for (int job = 0; job < 200; ++job)
+    ASSERT_TRUE(queue.submit(advance, over(1), values, job, 1).times().running) << "job " << job;
+}
+
 TEST_P(Queues, ThreadsShareAClientItsKernelsAndAQueue) {
   const Kernel advance = kernel("advance");
   const Queue shared = gpu().queue();
