@@ -7,6 +7,7 @@ namespace detail {
 LoadedProgram::LoadedProgram(std::shared_ptr<Core> owner, const Source& source)
     : core(std::move(owner)), session(core->session_for(source.language)) {
   Lock lock(core->mutex());
+  core->let_go();
   const std::uint32_t id = session.program_ids().take();
   lock.unlock();
 
