@@ -10,6 +10,10 @@ namespace {
 
 // What CUDA maps in one piece.
 constexpr std::uint64_t smallest_device_slab = 2 << 20;
+// Each holds a descriptor, and most programs may have only 1,024.
+constexpr std::ptrdiff_t most_busy_spares = 128;
+
+bool is_busy(const Lane* lane) { return !lane->has_ended(lane->last_sequence()); }
 
 }  // namespace
 
@@ -45,13 +49,21 @@ std::vector<Lane*> Session::all_lanes() {
 Lane& Session::borrow_lane(LaneKind kind) {
   link_.throw_if_lost();
   Lock lock(core_.mutex());
-  const auto spare = std::find_if(spare_lanes_.rbegin(), spare_lanes_.rend(), [&](const Lane* lane) {
-    return lane->kind() == kind && lane->has_ended(lane->last_sequence());
-  });
-  if (spare != spare_lanes_.rend()) {
-    Lane& lane = **spare;
-    spare_lanes_.erase(std::next(spare).base());
-    return lane;
+  for (;;) {
+    const auto spare = std::find_if(spare_lanes_.rbegin(), spare_lanes_.rend(),
+                                    [&](const Lane* lane) { return lane->kind() == kind && !is_busy(lane); });
+    if (spare != spare_lanes_.rend()) {
+      Lane& lane = **spare;
+      spare_lanes_.erase(std::next(spare).base());
+      return lane;
+    }
+    const auto oldest = std::ranges::find_if(spare_lanes_, is_busy);
+    if (oldest == spare_lanes_.end() || !has_backlog()) break;
+    const Position end{*oldest, (*oldest)->last_sequence()};
+    lock.unlock();
+    // Another may well end first.
+    end.lane->wait(end.sequence, Clock::now() + 20ms);
+    lock.lock();
   }
   const std::uint32_t id = queue_ids_.take();
   lock.unlock();
@@ -83,6 +95,8 @@ std::shared_ptr<void> Session::unloading(std::uint32_t program) {
             program_ids_.give_back(program);
           }};
 }
+
+bool Session::has_backlog() const { return std::ranges::count_if(spare_lanes_, is_busy) >= most_busy_spares; }
 
 void Session::introduce(Slab& slab) {
   const std::scoped_lock introducing(slab.introducing);

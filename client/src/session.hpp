@@ -37,6 +37,9 @@ class Session {
   // Unloads the program, and frees its id, when the last copy is dropped. That needs the lock too.
   std::shared_ptr<void> unloading(std::uint32_t program);
 
+  // Whether so many dropped queues have unfinished jobs that `borrow_lane` may sleep.
+  bool has_backlog() const;
+
   // These must not have it.
 
   // An idle lane, for the caller alone until it is returned.

@@ -52,6 +52,23 @@ TEST_P(Queues, AFullQueueRefusesTrySubmitAndHoldsBackSubmit) {
   EXPECT_THAT(value.to_vector(), ElementsAre(expected));
 }
 
+TEST_P(Queues, DroppedQueuesDoNotPileUpBehindALongJob) {
+  const auto descriptors = [] {
+    return std::ranges::distance(std::filesystem::directory_iterator("/proc/self/fd"));
+  };
+  const Kernel advance = kernel("advance");
+  const auto value = gpu().buffer<unsigned>(1);
+  const auto at_first = descriptors();
+  gpu().queue().submit(kernel("dawdle"), over(1), value, 25 * a_while, 0);
+  unsigned expected = 0;
+  for (unsigned job = 0; job < 400; ++job) {
+    gpu().queue().submit(advance, over(1), value, job, 1);
+    expected = stepped(expected, job);
+  }
+  EXPECT_LT(descriptors(), at_first + 140);
+  EXPECT_THAT(value.to_vector(), ElementsAre(expected));
+}
+
 TEST_P(Queues, BuffersOrderJobsAcrossQueues) {
   const Kernel dawdle = kernel("dawdle");
   const Kernel combine = kernel("combine");
