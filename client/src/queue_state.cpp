@@ -110,6 +110,8 @@ bool QueueState::is_straightforward(Session& session, const RecordHeader& record
         (overlaps && !(bind(lock, session, uploads) && bind(lock, session, downloads))) ||
         !std::ranges::all_of(
             arrays, [&](const auto& array) { return reach(lock, session, array.span, array.writes); }) ||
+        !std::ranges::all_of(
+            parcels, [&](const auto& parcel) { return reach(lock, session, parcel.on_host, false); }) ||
         (scratch_bytes && !reserve_scratch(lock, session, scratch_bytes)))
       continue;
 
@@ -182,7 +184,8 @@ void QueueState::after(Position position) {
     }
     // On the same lane too, where it keeps unordered jobs apart.
     if (!position.lane->has_ended(position.sequence)) {
-      lane.append(AfterRecord{.queue = position.lane->id(), .sequence = position.sequence}.header);
+      last_wait_ =
+          lane.append(AfterRecord{.queue = position.lane->id(), .sequence = position.sequence}.header);
       lane.publish();
       lock.unlock();
       lane.ring();
@@ -201,8 +204,9 @@ bool QueueState::bind(Lock& lock, Session& session, Role role) {
   session.link().throw_if_lost();
   if (session_ != &session) {
     // Two workers cannot wait for each other, so the client does.
-    if (const Position last = last_.last; last.lane && !last.lane->has_ended(last.sequence))
-      return unlocked(lock, [&] { last.lane->wait(last.sequence); });
+    for (const Position last : {last_.last, last_wait_})
+      if (last.lane && !last.lane->has_ended(last.sequence))
+        return unlocked(lock, [&] { last.lane->wait(last.sequence); });
     return_lanes(lock);
     session_ = &session;
     last_ = {};

@@ -75,6 +75,7 @@ class QueueState {
   Session* session_ = nullptr;
   std::array<Lane*, 3> lanes_{};
   Ticket last_;
+  Position last_wait_;  // of those that `after` has appended
   // Where host arrays lie on the device while their kernel runs. The first is the one to use next.
   Scratch scratch_ = Scratch(1);
 };

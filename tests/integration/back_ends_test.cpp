@@ -13,6 +13,16 @@ class BothBackEnds : public OnDevice {
   Kernel first() const { return doubling(is_cuda()); }
   Kernel second() const { return doubling(!is_cuda()); }
 
+  // Writes 7 after some tenths of a second, on the first back end.
+  Kernel late_writer() const {
+    return compile(R"(KERNEL void k(GLOBAL int* x) {
+      uint state = x[0];
+      for (uint turn = 0; turn < 50000000; ++turn) state = state * state + 1013904223u;
+      x[0] = 7 + (state == 0x12345678u);
+    })")
+        .kernel();
+  }
+
  private:
   Kernel doubling(bool in_cuda) const {
     return gpu()
@@ -60,6 +70,33 @@ TEST_P(BothBackEnds, AHostArrayServesBoth) {
   values[0] = 1;
   for (const Kernel& kernel : {first(), second(), first()}) kernel(grid(1, 1), values);
   EXPECT_EQ(values[0], 8);
+}
+
+TEST_P(BothBackEnds, AfterHoldsBackAJobOnTheOther) {
+  const Kernel late = late_writer();
+  const Kernel other = second();
+  const Queue queue = gpu().queue();
+  const auto theirs = gpu().host_array<int>(1);
+  const auto ours = gpu().host_array<int>(1);
+  queue.submit(other, grid(1, 1), ours).wait();
+  queue.after(gpu().queue().submit(late, grid(1, 1), theirs));
+  queue.submit(other, grid(1, 1), ours).wait();
+  EXPECT_EQ(theirs[0], 7);
+}
+
+TEST_P(BothBackEnds, OneUploadsTwoSlicesWhileTheOtherWritesBetweenThem) {
+  const Kernel late = late_writer();
+  const Kernel other =
+      gpu()
+          .compile(is_cuda() ? "kernel void k(global int* x, global int* y) { *x = 1; *y = 2; }"
+                             : "__global__ void k(int* x, int* y) { *x = 1; *y = 2; }")
+          .kernel();
+  const auto values = gpu().host_array<int>(513);
+  other(grid(1, 1), values.slice(0, 1), values.slice(512, 1));
+  Job between = gpu().queue().submit(late, grid(1, 1), values.slice(256, 1));
+  other(grid(1, 1), values.slice(512, 1), values.slice(0, 1));
+  between.wait();
+  EXPECT_THAT((std::array{values[0], values[256], values[512]}), ElementsAre(2, 7, 1));
 }
 
 }  // namespace
