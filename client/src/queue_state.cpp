@@ -106,6 +106,7 @@ bool QueueState::is_straightforward(Session& session, const RecordHeader& record
   };
 
   for (;;) {
+    if (!may_wait && !lanes_[overlaps ? downloads : kernels] && session.has_backlog()) return std::nullopt;
     if (!bind(lock, session, kernels) ||
         (overlaps && !(bind(lock, session, uploads) && bind(lock, session, downloads))) ||
         !std::ranges::all_of(
