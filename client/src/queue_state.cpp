@@ -25,7 +25,8 @@ bool unlocked(Lock& lock, Task task) {
 // several at a time.
 std::size_t jobs_under_way(std::uint64_t bytes) {
   if (bytes < worth_overlapping) return 1;
-  return std::clamp<std::uint64_t>((std::uint64_t(64) << 20) / bytes, 4, 32);
+  constexpr std::uint64_t usual_bytes = 64 << 20;
+  return std::clamp<std::uint64_t>(usual_bytes / bytes, 4, 32);
 }
 
 bool is_idle(const Allocation& allocation) {

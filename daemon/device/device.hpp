@@ -49,6 +49,9 @@ class Memory {
   Memory(std::uint64_t size, bool is_host) : size(size), is_host(is_host) {}
   virtual ~Memory() = default;
 
+  // Does a short part of what destroying it does, and returns whether it did. It is of no use afterwards.
+  virtual bool shed() { return false; }
+
   const std::uint64_t size;
   const bool is_host;
   std::uint32_t pixel_bytes = 0;  // of an image, whose `size` is 0

@@ -31,15 +31,15 @@ inline constexpr std::size_t shortest_chain = 8;
 // A graph is kept for each length, so lengths are powers of two. Filling one in takes about half as long as
 // running it, so one that is long beside the work in flight would leave the device idle.
 inline std::size_t chain_length(std::size_t waiting, const Load& in_flight) {
-  const std::size_t longest = 256;
+  constexpr std::size_t longest = 256;
   const std::size_t length =
       std::bit_floor(std::min({waiting, longest, shortest_chain * (1 + 2 * in_flight.calls)}));
   return length < shortest_chain ? 0 : length;
 }
 
-// `jobs` is their sum. Timing a tiny job overstates it by far.
+// `jobs` is their sum. The driver's queue holds some 3,500 nodes, and timing a tiny job overstates it by far.
 inline Load chain_load(const Load& jobs) {
-  return {.calls = std::uint32_t(jobs.calls / 8), .time = jobs.time, .least_time = jobs.least_time / 8};
+  return {.calls = jobs.calls / 8, .time = jobs.time, .least_time = jobs.least_time / 8};
 }
 
 }  // namespace lull::daemon

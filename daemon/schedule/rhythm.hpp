@@ -9,12 +9,14 @@ namespace lull::daemon {
 class Rhythm {
  public:
   // A job came at `now` to an idle queue. Returns when to warm up for the next, if that can be told.
-  TimePoint arrived(JobKey key, TimePoint now) {
+  TimePoint arrived(JobKey key, bool is_copy, TimePoint now) {
     if (last_arrival_ != never) gaps_.learn(last_key_, now - last_arrival_);
     last_arrival_ = now;
     last_key_ = key;
     const auto gap = gaps_.forecast(key);
-    const bool pays = gap && gap->low > 3 * wake_up_lead && gap->spread() < wake_up_lead;
+    // What counts in a long copy is its rate, of which warming up would save under 2%.
+    const bool pays =
+        gap && !(is_copy && gap->low > 3ms) && gap->low > 3 * wake_up_lead && gap->spread() < wake_up_lead;
     return pays ? now + gap->low - wake_up_lead : never;
   }
 

@@ -18,7 +18,7 @@ class Tempo {
     const Duration gap = now - last_arrival_;
     // Others may have been held up on the strength of the run, so the next has to be longer.
     if (gap > 2ms && streak_ >= streak_needed_) streak_needed_ = std::min(2 * streak_needed_, 128);
-    const bool was_brief = gap < 200 * 1us;
+    const bool was_brief = gap < 200us;
     streak_ = was_brief && key.shape == shape_ ? std::min(streak_ + 1, streak_needed_) : 0;
     shape_ = key.shape;
     last_arrival_ = now;

@@ -60,7 +60,7 @@ inline bool ends_batch(const Load& batch, const Load& next, std::uint64_t backlo
 // Other queues can wait only for the end of a batch. So one that feeds them is short, and does not take in a
 // wait that would hold back what it has done.
 inline bool ends_feeding_batch(const Load& batch, bool has_kernels, bool next_waits) {
-  const Duration usual = 120 * 1us;
+  constexpr Duration usual = 120us;
   return batch.time >= usual || (next_waits && (has_kernels || batch.time >= usual / 2));
 }
 

@@ -46,7 +46,7 @@ Engine::Turn Engine::turn() {
     turn.has_changed = true;
     now = Clock::now();
   }
-  if (facilities_.traits.fuses && lanes_.size() > 1 && chores_.empty() && 1)
+  if (facilities_.traits.fuses && lanes_.size() > 1 && chores_.empty())
     turn.has_changed |= convoys_.launch(lanes_, now);
   for (Lane* lane : lanes_) turn.has_changed |= launch(*lane, now);
   if (has_departures_) turn.has_changed |= evict_departed();
@@ -75,7 +75,7 @@ bool Engine::launch(Lane& lane, TimePoint now) {
   if (lane.flight().launched() == before) return has_changed;
   last_launch_ = now;
   stay_warm_until_ = {};
-  seat_.note_launch(&lane, 1 ? lane.offered_core() : 0);
+  seat_.note_launch(&lane, lane.offered_core());
   return true;
 }
 

@@ -45,12 +45,12 @@ bool Lane::retire(TimePoint now) {
 
 bool Lane::launch(TimePoint now, bool may_launch) {
   const std::uint64_t before = flight_.launched();
-  std::optional<JobKey> lone_job;
+  std::optional<Command> lone_job;
   while (may_launch && has_room(flight_.load()) && has_commands() && is_ready(commands_.pending().front()) &&
          has_console()) {
     if (flight_.is_empty()) {
       fan_.note_idle();
-      if (holds_one_job()) lone_job = commands_.pending().back().key;
+      if (holds_one_job()) lone_job = commands_.pending().back();
     }
     take_step(now, lone_job.has_value());
   }
@@ -77,9 +77,10 @@ bool Lane::has_commands() {
   return has_records();
 }
 
-void Lane::note_arrival(JobKey lone_job, TimePoint now) {
-  tempo_.arrived(lone_job, now);
-  if (options_.wait == Wait::automatic) warm_up_time_ = rhythm_.arrived(lone_job, now);
+void Lane::note_arrival(const Command& lone_job, TimePoint now) {
+  tempo_.arrived(lone_job.key, now);
+  if (options_.wait == Wait::automatic)
+    warm_up_time_ = rhythm_.arrived(lone_job.key, lone_job.kind == RecordKind::copy, now);
 }
 
 std::optional<Lane::Passenger> Lane::passenger() {
@@ -96,7 +97,7 @@ std::optional<Lane::Passenger> Lane::passenger() {
 }
 
 void Lane::ride(std::shared_ptr<Stream> carrier, const Load& load, TimePoint now) {
-  note_arrival(commands_.pending().front().key, now);
+  note_arrival(commands_.pending().front(), now);
   pop(1, now);
   flight_.add_carried({.sequence = flight_.launched() + 1, .jobs = 1, .load = load}, std::move(carrier), now);
 }

@@ -75,7 +75,7 @@ class Lane {
   bool holds_one_job() const;
   void take_step(TimePoint now, bool is_alone);
   void pop(std::size_t count, TimePoint now);
-  void note_arrival(JobKey lone_job, TimePoint now);
+  void note_arrival(const Command& lone_job, TimePoint now);
   void end_batch_before(const Load& next, bool waits);
   // Null if this queue has nothing, or nothing new, to wait for.
   Fence* fence_for(const Command& wait);

@@ -20,9 +20,17 @@ template <class Resource>
 std::shared_ptr<Resource> Workshop::own(Resource resource, bool may_stall) {
   const bool stalls = may_stall && device_.traits().has_stalling_calls;
   return {new Resource(std::move(resource)), [this, stalls](Resource* unused) {
-            const auto destroy = [unused] { delete unused; };
-            stalls ? engine_.when_drained(destroy) : allocators_.post(destroy);
+            stalls ? destroy_when_drained(unused) : allocators_.post([unused] { delete unused; });
           }};
+}
+
+template <class Resource>
+void Workshop::destroy_when_drained(Resource* unused) {
+  engine_.when_drained([this, unused] {
+    if constexpr (std::is_same_v<Resource, Region>)
+      if (unused->memory->shed()) return destroy_when_drained(unused);
+    delete unused;
+  });
 }
 
 std::shared_ptr<LoadedProgram> Workshop::load(ProgramId id, std::shared_ptr<const Binary> binary,
@@ -59,7 +67,9 @@ std::shared_ptr<Fusions> Workshop::fusions_of(const std::shared_ptr<const Binary
 
 void Workshop::build_fusion(const std::shared_ptr<const Binary>& binary, const std::weak_ptr<Fusions>& owner,
                             Fusions::Variant variant) {
-  const std::uint32_t table_bytes = 8192;
+  // A launch costs 4 us with 4 KiB and 10 us with 32 KiB, however few rows are in use. The driver's queue
+  // holds some 400 of these.
+  constexpr std::uint32_t table_bytes = 8192;
   const auto tell_why_not = [binary, variant](const std::exception& reason) {
     spdlog::info("{} is launched plainly: {}", printable(variant.first->name), printable(reason.what()));
   };

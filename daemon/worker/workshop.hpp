@@ -33,6 +33,8 @@ class Workshop {
  private:
   template <class Resource>
   std::shared_ptr<Resource> own(Resource resource, bool may_stall);
+  template <class Resource>
+  void destroy_when_drained(Resource* unused);
   std::shared_ptr<Fusions> fusions_of(const std::shared_ptr<const Binary>& binary);
   void build_fusion(const std::shared_ptr<const Binary>& binary, const std::weak_ptr<Fusions>& owner,
                     Fusions::Variant variant);

@@ -50,7 +50,7 @@ class CudaDevice final : public Device {
     traits_.largest_region = description_.memory_bytes();
     traits_.compute_units = description_.compute_units();
     create_context(device_);
-    wiping_ = new_stream();
+    slabs_.emplace(device_);
     idle_module_ = load_module(idle_ptx);
     idle_kernel_ = Function(device_, idle_module_.get(), "lull_idle").handle;
     chains_.emplace(idle_kernel_);
@@ -69,9 +69,7 @@ class CudaDevice final : public Device {
   std::unique_ptr<Fusion> load_fusion(const FusedKernel& kernel) override {
     return std::make_unique<FusedFunction>(device_, kernel);
   }
-  std::unique_ptr<Memory> allocate(std::uint64_t bytes) override {
-    return allocate_slab(device_, bytes, wiping_.get());
-  }
+  std::unique_ptr<Memory> allocate(std::uint64_t bytes) override { return slabs_->allocate(bytes); }
   std::unique_ptr<Memory> pin(std::span<std::byte> pages) override { return pin_host_memory(pages); }
   std::unique_ptr<Stream> create_stream(std::atomic<std::uint64_t>& completion_word) override {
     return make_stream(completion_word, idle_kernel_, *chains_);
@@ -85,7 +83,7 @@ class CudaDevice final : public Device {
                        .shares_regions = true,
                        .has_stalling_calls = true,
                        .fuses = true};
-  Owned<CUstream> wiping_;
+  std::optional<Slabs> slabs_;
   Owned<CUmodule> idle_module_;
   CUfunction idle_kernel_ = nullptr;
   std::optional<Chains> chains_;

@@ -36,8 +36,10 @@ Chains::Graph& Chains::idle_graph(std::size_t length, std::uint32_t kernels) {
              current().cuEventQuery(graph.last_use.get()) == CUDA_SUCCESS;
     });
   };
-  auto idle = 0 ? find(true) : graphs_.end();
-  if (idle == graphs_.end() && long(graphs_.size()) >= 0) idle = find(false);
+  // Giving a node another kernel takes five times as long as giving it other arguments.
+  constexpr std::size_t usual_graphs = 96;
+  auto idle = find(true);
+  if (idle == graphs_.end() && graphs_.size() >= usual_graphs) idle = find(false);
   if (idle == graphs_.end()) return graphs_.emplace_back(make_graph(length));
   std::rotate(idle, idle + 1, graphs_.end());
   return graphs_.back();

@@ -11,10 +11,45 @@ namespace {
 // It covers any 32-bit index into 4-byte elements.
 constexpr std::uint64_t widest_guard = std::uint64_t(8) << 30;
 
-// Made with the virtual-memory calls, which unlike cuMemFree stall nobody.
-class Slab final : public AddressedMemory {
+constexpr std::uint64_t pinned_piece = 32 << 20;
+
+// Only copies use it, and they take the host's own addresses.
+class PinnedMemory final : public AddressedMemory {
  public:
-  Slab(std::uint64_t bytes, CUstream wiping) : AddressedMemory(bytes, false), wiping_(wiping) {}
+  explicit PinnedMemory(std::span<std::byte> pages) : AddressedMemory(pages.size(), true) {
+    address = CUdeviceptr(pages.data());
+    for (std::uint64_t offset = 0; offset < size; offset += pinned_piece)
+      pieces_.emplace_back(&pages[offset], std::min(pinned_piece, size - offset));
+  }
+
+  bool shed() override {
+    if (pieces_.size() < 2) return false;
+    pieces_.pop_back();
+    return true;
+  }
+
+ private:
+  std::vector<Registration> pieces_;
+};
+
+}  // namespace
+
+Registration::Registration(void* pages, std::size_t bytes) {
+  check(current().cuMemHostRegister(pages, bytes, CU_MEMHOSTREGISTER_DEVICEMAP), "pin host memory");
+  pages_.reset(pages);
+  check(current().cuMemHostGetDevicePointer(&address_, pages, 0), "pin host memory");
+}
+
+std::uint64_t bytes_in_one_piece(const Range& range) {
+  return range.memory->is_host ? std::min(range.size, pinned_piece - range.offset % pinned_piece)
+                               : range.size;
+}
+
+// Made with the virtual-memory calls, which unlike cuMemFree stall nobody.
+class Slabs::Mapping {
+ public:
+  Mapping(std::uint64_t bytes, CUstream wiping) : size(bytes), wiping_(wiping) {}
+  Mapping(const Mapping&) = delete;
 
   void map(CUdevice device) {
     const Driver& cu = current();
@@ -50,56 +85,61 @@ class Slab final : public AddressedMemory {
     const CUmemAccessDesc access{.location = kind.location, .flags = CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
     check(cu.cuMemSetAccess(address, mapped_bytes_, &access, 1), "map device memory");
     zero();
-    is_usable_ = true;
   }
 
-  ~Slab() override {
-    if (is_usable_) wipe();
+  ~Mapping() {
     if (address) current().cuMemUnmap(address, mapped_bytes_);
     if (reserved_) current().cuMemAddressFree(reserved_, mapped_bytes_ + 2 * guard_);
   }
 
- private:
   void zero() {
     check(current().cuMemsetD8Async(address, 0, mapped_bytes_, wiping_), "zero memory");
     const auto zeroed = record_event(wiping_, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
     check(current().cuEventSynchronize(zeroed.get()), "zero memory");
   }
 
-  void wipe() noexcept try { zero(); } catch (const Error& error) {
-    spdlog::debug("{}", error.what());
-  }
+  const std::uint64_t size;
+  CUdeviceptr address = 0;
 
+ private:
   CUstream wiping_;
   CUdeviceptr reserved_ = 0;
   std::uint64_t guard_ = 0;
   std::uint64_t mapped_bytes_ = 0;
-  bool is_usable_ = false;
 };
 
-class PinnedMemory final : public AddressedMemory {
+class Slabs::Slab final : public AddressedMemory {
  public:
-  explicit PinnedMemory(std::span<std::byte> pages)
-      : AddressedMemory(pages.size(), true), registration_(pages.data(), size) {
-    address = registration_.address();
+  Slab(Slabs& slabs, std::unique_ptr<Mapping> mapping)
+      : AddressedMemory(mapping->size, false), slabs_(slabs), mapping_(std::move(mapping)) {
+    address = mapping_->address;
+  }
+
+  ~Slab() override {
+    constexpr std::uint64_t largest_spare = 2 << 20;
+    try {
+      mapping_->zero();
+      const std::scoped_lock lock(slabs_.mutex_);
+      if (size <= largest_spare) std::swap(mapping_, slabs_.spare_);
+    } catch (const Error& error) {
+      spdlog::debug("{}", error.what());
+    }
   }
 
  private:
-  Registration registration_;
+  Slabs& slabs_;
+  std::unique_ptr<Mapping> mapping_;
 };
 
-}  // namespace
+Slabs::Slabs(CUdevice device) : device_(device) {}
+Slabs::~Slabs() = default;
 
-Registration::Registration(void* pages, std::size_t bytes) {
-  check(current().cuMemHostRegister(pages, bytes, CU_MEMHOSTREGISTER_DEVICEMAP), "pin host memory");
-  pages_.reset(pages);
-  check(current().cuMemHostGetDevicePointer(&address_, pages, 0), "pin host memory");
-}
-
-std::unique_ptr<Memory> allocate_slab(CUdevice device, std::uint64_t bytes, CUstream wiping) {
-  auto slab = std::make_unique<Slab>(bytes, wiping);
-  slab->map(device);
-  return slab;
+std::unique_ptr<Memory> Slabs::allocate(std::uint64_t bytes) {
+  if (const std::scoped_lock lock(mutex_); spare_ && spare_->size == bytes)
+    return std::make_unique<Slab>(*this, std::move(spare_));
+  auto mapping = std::make_unique<Mapping>(bytes, wiping_.get());
+  mapping->map(device_);
+  return std::make_unique<Slab>(*this, std::move(mapping));
 }
 
 std::unique_ptr<Memory> pin_host_memory(std::span<std::byte> pages) {

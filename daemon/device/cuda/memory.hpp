@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "daemon/device/cuda/driver.hpp"
 #include "daemon/device/device.hpp"
 
@@ -33,8 +35,29 @@ class Registration {
   CUdeviceptr address_ = 0;
 };
 
-// `wiping` is the stream that zeroes the memory when it is destroyed.
-std::unique_ptr<Memory> allocate_slab(CUdevice device, std::uint64_t bytes, CUstream wiping);
+// Host memory is pinned in pieces, since unpinning holds up all launches for 20 us a MiB. No copy can span
+// two. Returns how much of `range` lies in the piece where it starts.
+std::uint64_t bytes_in_one_piece(const Range& range);
+
+// Makes device memory. Any thread may call it.
+class Slabs {
+ public:
+  explicit Slabs(CUdevice device);
+  ~Slabs();
+
+  // It must not outlive this.
+  std::unique_ptr<Memory> allocate(std::uint64_t bytes);
+
+ private:
+  class Mapping;
+  class Slab;
+
+  const CUdevice device_;
+  Owned<CUstream> wiping_ = new_stream();
+  // A small one that has been wiped. Mapping would be a tenth of the next client's time to its first result.
+  std::mutex mutex_;
+  std::unique_ptr<Mapping> spare_;
+};
 
 std::unique_ptr<Memory> pin_host_memory(std::span<std::byte> pages);
 

@@ -52,7 +52,15 @@ class CudaStream final : public Stream {
   void launch_chain(std::span<const Launch> jobs) override { chains_.launch(jobs, stream_.get()); }
 
   void copy(const Range& from, const Range& to) override {
-    check(current().cuMemcpyAsync(address_of(to), address_of(from), from.size, stream_.get()), "copy memory");
+    for (std::uint64_t done = 0; done < from.size;) {
+      const auto rest = [&](const Range& range) {
+        return Range{range.memory, range.offset + done, range.size - done};
+      };
+      const std::uint64_t bytes = std::min(bytes_in_one_piece(rest(from)), bytes_in_one_piece(rest(to)));
+      check(current().cuMemcpyAsync(address_of(rest(to)), address_of(rest(from)), bytes, stream_.get()),
+            "copy memory");
+      done += bytes;
+    }
   }
 
   void zero(const Range& range) override {
@@ -84,8 +92,6 @@ class CudaStream final : public Stream {
       write.operation = CU_STREAM_MEM_OP_WRITE_VALUE_64;
       write.address = static_cast<CudaStream*>(marks[index].stream)->completion_word_->address();
       write.value64 = marks[index].sequence;
-      // The first one's barrier does for all.
-      write.flags = index && 0 ? CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER : CU_STREAM_WRITE_VALUE_DEFAULT;
     }
     check(current().cuStreamBatchMemOp(stream_.get(), writes_.size(), writes_.data(), 0), "mark a batch");
   }
