@@ -17,6 +17,10 @@ Rates measure_together(const Setup& setup, std::size_t count, const Holds& holds
   return sum_of_clients(in_children(count, setup.patience, [&](std::size_t) {
     const auto side = open_side();
     return for_each_case(holds, [&](Hold hold) {
+      // Long enough for whatever a side compiles in the background.
+      const Seconds warm_up = 2 * setup.case_time;
+      together.arrive_and_wait();
+      HoldJobs(side, hold, hold.jobs_in(warm_up)).round_trips_for(warm_up);
       HoldJobs jobs(side, hold, hold.jobs_in(setup.case_time));
       const Usage usage =
           measure_in_step(together, side.servers, [&] { jobs.round_trips_for(setup.case_time); });
