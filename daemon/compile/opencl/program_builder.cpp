@@ -16,13 +16,25 @@ constexpr std::string_view missing_prefix = "lull-no-such-folder/";
 
 std::string path_of(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
 
-// NVIDIA's compiler describes a kernel's parameters in lists, each a label and then the values. Its assembler
-// refuses a list with no values, and with it any program that has a kernel without parameters.
-std::string with_empty_lists_padded(std::string ptx) {
-  for (const char* list : {"addr_space", "access_qual", "type", "type_qual", "name"})
-    boost::replace_all(ptx, fmt::format("{{\n\t\"cl_kernel_arg_{}\"\n}}", list),
-                       fmt::format("{{\n\t\"cl_kernel_arg_{}\", \"\"\n}}", list));
-  return ptx;
+// NVIDIA's compiler describes a kernel in five lists about its parameters and a sixth block that names them.
+// Its assembler refuses an empty list, and with it any program that has a kernel without parameters.
+std::string without_empty_lists(const std::string& ptx) {
+  constexpr std::string_view opening = ".metadata ";
+  constexpr int blocks_for_a_kernel = 6;
+  std::string kept;
+  std::size_t copied = 0;
+  for (std::size_t list = 0; (list = ptx.find("\"cl_kernel_arg_addr_space\"\n}", copied)) != ptx.npos;) {
+    const std::size_t begin = std::clamp(ptx.rfind(opening, list), copied, list);
+    kept.append(ptx, copied, begin - copied);
+    copied = begin;
+    for (int block = 0; block < blocks_for_a_kernel; ++block)
+      copied = std::min(ptx.find('}', copied), ptx.size() - 1) + 1;
+  }
+  kept.append(ptx, copied);
+  // Nor need it take an empty section.
+  const std::size_t section = kept.find(".metadata_section");
+  if (section != kept.npos && kept.find(opening, section) == kept.npos) kept.resize(section);
+  return kept;
 }
 
 }  // namespace
@@ -84,12 +96,12 @@ BuiltProgram ProgramBuilder::build(std::string_view appendix) const {
   const std::string text = fmt::format("{}\n{}", text_, appendix);
   const char* start = text.c_str();
   auto program = create("create a program", driver().clCreateProgramWithSource, context_, 1, &start, nullptr);
-  cl_int status = run_build(program.get());
+  cl_int status = run_build(program.get(), options_);
   std::string log = log_of(program.get());
 
   if (auto mended = status ? mend_empty_lists(context_, device_, program.get(), log) : nullptr) {
     program = std::move(mended);
-    status = run_build(program.get());
+    status = run_build(program.get(), "");
     log += log_of(program.get());
   }
   if (status == CL_SUCCESS) return {std::move(program), std::string(trimmed_log(log))};
@@ -101,8 +113,8 @@ BuiltProgram ProgramBuilder::build(std::string_view appendix) const {
   fail_to_compile(name_, log);
 }
 
-cl_int ProgramBuilder::run_build(cl_program program) const {
-  return driver().clBuildProgram(program, 1, &device_, options_.c_str(), nullptr, nullptr);
+cl_int ProgramBuilder::run_build(cl_program program, const std::string& options) const {
+  return driver().clBuildProgram(program, 1, &device_, options.c_str(), nullptr, nullptr);
 }
 
 std::string ProgramBuilder::log_of(cl_program program) const {
@@ -124,7 +136,7 @@ Owned<cl_program> mend_empty_lists(cl_context context, cl_device_id device, cl_p
   if (log.find("Parsing error near '}'") == log.npos) return nullptr;
   log = lines_where(log, [](std::string_view line) { return !line.starts_with("ptxas "); });
   // The failed program still holds its PTX, and a binary keeps what is known of the parameters.
-  return program_from_image(context, device, with_empty_lists_padded(image_of(failed)));
+  return program_from_image(context, device, without_empty_lists(image_of(failed)));
 }
 
 std::string image_of(cl_program program) {

@@ -30,7 +30,7 @@ class ProgramBuilder {
   void add_folder(const std::filesystem::path& folder);
   void add_option(const std::string& option);
   void add_files(const std::vector<SourceFile>& files);
-  cl_int run_build(cl_program program) const;
+  cl_int run_build(cl_program program, const std::string& options) const;
   std::string log_of(cl_program program) const;
 
   cl_context context_;

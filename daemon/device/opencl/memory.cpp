@@ -28,9 +28,13 @@ Owned<cl_mem> new_sub_buffer(const Range& range) {
 
 Buffer::Buffer(const Context& context, std::uint64_t bytes)
     : Memory(bytes, false), context_(context), handle_(new_buffer(context, bytes)) {
-  // Drivers allocate on first use, so this is also where running out shows.
-  context.finish_chore(enqueue_zero(context.chores.get(), {this, 0, size},
-                                    "allocate " + format_bytes(bytes) + " of device memory"));
+  // Drivers allocate on first use. NVIDIA's tells of running out only if that is a write.
+  cl_event touched = nullptr;
+  check(driver().clEnqueueWriteBuffer(context.chores.get(), handle(), CL_FALSE, 0, 1, zeros.data(), 0,
+                                      nullptr, &touched),
+        "allocate " + format_bytes(bytes) + " of device memory");
+  const Owned<cl_event> write(touched);
+  context.finish_chore(enqueue_zero(context.chores.get(), {this, 0, size}));
 }
 
 Buffer::Buffer(const Context& context, std::span<std::byte> pages)
@@ -74,12 +78,12 @@ cl_mem Buffer::view(std::uint64_t offset, std::uint64_t bytes) {
   return view.get();
 }
 
-cl_event enqueue_zero(cl_command_queue queue, const Range& range, std::string_view action) {
+cl_event enqueue_zero(cl_command_queue queue, const Range& range) {
   const std::size_t pattern = std::size_t(1) << std::countr_zero(range.offset | range.size | zeros.size());
   cl_event event = nullptr;
   check(driver().clEnqueueFillBuffer(queue, buffer_of(range).handle(), zeros.data(), pattern, range.offset,
                                      range.size, 0, nullptr, &event),
-        action);
+        "zero memory");
   return event;
 }
 

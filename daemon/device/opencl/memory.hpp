@@ -41,6 +41,6 @@ Owned<cl_mem> new_buffer(const Context& context, std::uint64_t bytes);
 
 Owned<cl_mem> new_sub_buffer(const Range& range);
 
-cl_event enqueue_zero(cl_command_queue queue, const Range& range, std::string_view action = "zero memory");
+cl_event enqueue_zero(cl_command_queue queue, const Range& range);
 
 }  // namespace lull::daemon::opencl
