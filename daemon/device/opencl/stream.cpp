@@ -40,17 +40,26 @@ class Event final : public Fence {
   }
 
   std::optional<Duration> timed() override {
-    if (!timed_.event) return std::nullopt;
+    if (!has_stamps()) return std::nullopt;
     return stamp(CL_PROFILING_COMMAND_END) - stamp(CL_PROFILING_COMMAND_START);
   }
 
   std::optional<TimePoint> started() override {
-    if (!timed_.event) return std::nullopt;
+    if (!has_stamps()) return std::nullopt;
     clock_.learn(stamp(CL_PROFILING_COMMAND_QUEUED), timed_.before, timed_.after);
     return clock_.on_host(stamp(CL_PROFILING_COMMAND_START));
   }
 
  private:
+  bool has_stamps() const {
+    if (!timed_.event) return false;
+    // That a later command has ended does not make NVIDIA's driver give this one's stamps.
+    wait_until_ended(timed_.event.get());
+    cl_ulong end = 0;
+    return driver().clGetEventProfilingInfo(timed_.event.get(), CL_PROFILING_COMMAND_END, sizeof end, &end,
+                                            nullptr) == CL_SUCCESS;
+  }
+
   Duration stamp(cl_profiling_info which) const {
     return Duration(info<cl_ulong>(driver().clGetEventProfilingInfo, timed_.event.get(), which));
   }
@@ -118,9 +127,11 @@ class Queue final : public Stream {
   void fill(const Range& to, const FillRecord& fill) override { end_command(forwarded_.fill(to, fill)); }
 
   void wait_for(Fence& fence) override {
-    cl_event awaited = static_cast<Event&>(fence).handle();
+    // The barrier's event may end a batch, so it is made to stand for the earlier commands too.
+    const std::array awaited{static_cast<Event&>(fence).handle(), last_.get()};
     cl_event barrier = nullptr;
-    check(driver().clEnqueueBarrierWithWaitList(queue_.get(), 1, &awaited, &barrier), "order two queues");
+    check(driver().clEnqueueBarrierWithWaitList(queue_.get(), last_ ? 2 : 1, awaited.data(), &barrier),
+          "order two queues");
     last_ = Owned<cl_event>(barrier);
   }
 
