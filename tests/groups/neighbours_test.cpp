@@ -103,6 +103,8 @@ TEST_P(Neighbours, GoOnWhenAClientIsKilledWhileSubmitting) {
 TEST_P(Neighbours, LoadAndFreeWhileAnotherStreams) {
   const Streamer streamer(join("streamer"));
   const pid_t worker = worker_of("streamer");
+  // On a GPU its first read takes host memory, which must not pass for the loader's.
+  ASSERT_TRUE(streamer.makes_progress());
   for (unsigned round = 0; round < 8; ++round) {
     const std::set<std::string> before = memfds_of(::getpid());
     std::set<std::string> its_memory;
