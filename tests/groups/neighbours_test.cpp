@@ -1,8 +1,11 @@
 // Whatever one client of a group does, short of a faulting kernel, the others go on.
+#include <fmt/core.h>
 #include <pthread.h>
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 
 #include "tests/groups/footprint.hpp"
 #include "tests/groups/groups.hpp"
@@ -137,6 +140,16 @@ std::chrono::nanoseconds cpu_time_of(std::thread& thread) {
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
+// Its threads go on for a while after the signal has been sent.
+bool has_stopped(pid_t process) {
+  const std::filesystem::directory_iterator threads(fmt::format("/proc/{}/task", process));
+  return std::all_of(begin(threads), end(threads), [](const std::filesystem::directory_entry& thread) {
+    std::string status;
+    std::getline(std::ifstream(thread.path() / "stat"), status);
+    return status.find(") T ") != status.npos;
+  });
+}
+
 TEST_P(Neighbours, AFullQueueMakesSubmitSleepUntilThereIsRoom) {
   const Tenant tenant = join("tenant");
   const pid_t worker = worker_of("tenant");
@@ -146,6 +159,7 @@ TEST_P(Neighbours, AFullQueueMakesSubmitSleepUntilThereIsRoom) {
   queue.submit(advance, grid(1, 1), value, 0).wait();
 
   ::kill(worker, SIGSTOP);
+  ASSERT_TRUE(eventually([&] { return has_stopped(worker); }));
   unsigned expected = 0;
   for (unsigned job = 0; job < 1'000'000 && queue.try_submit(advance, grid(1, 1), value, job); ++job)
     expected = expected * 31 + job;
