@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "tests/support/private_daemon.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace lull::test {
 namespace {
@@ -16,7 +17,10 @@ void choose_driver() {
     const char* value = std::getenv(name.c_str());
     ::setenv(("LULL_" + name).c_str(), value ? value : "", 0);
   }
-  ::setenv("OCL_ICD_VENDORS", (library_folder() / "lull/vendors/").c_str(), 1);
+  // The build's own folder names the driver by where it was built, and the tests may have been moved.
+  static const Scratch vendors;
+  vendors.write("lull.icd", (library_folder() / "lull/liblull-opencl-icd.so").string() + "\n");
+  ::setenv("OCL_ICD_VENDORS", (vendors.path() / "").c_str(), 1);
   ::unsetenv("OCL_ICD_FILENAMES");
 }
 
