@@ -46,6 +46,13 @@ def prefix():
 
 
 @pytest.fixture
+def scratch():
+    """An empty folder whose path, unlike tmp_path, is short enough for a socket's address."""
+    with tempfile.TemporaryDirectory(prefix="lull-test-") as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
 def samples(prefix):
     return prefix / "share/lull/kernels"
 

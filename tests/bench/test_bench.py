@@ -5,20 +5,11 @@ import math
 import os
 import signal
 import subprocess
-import tempfile
-from pathlib import Path
 
 import pytest
 
 BRIEFLY = ["--device", "cpu", "--seconds", "0.01", "--timeout", "300"]
 WORST_CASES = ["reads", "copies"]
-
-
-@pytest.fixture
-def scratch():
-    # Not tmp_path, which can be too long for a socket's address.
-    with tempfile.TemporaryDirectory(prefix="lull-test-") as folder:
-        yield Path(folder)
 
 
 @pytest.fixture

@@ -5,9 +5,7 @@ import os
 import signal
 import socket
 import subprocess
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from outcomes import PATIENCE_SECONDS, eventually, fails, succeeds
@@ -15,19 +13,13 @@ from processes import has_ended
 
 
 @pytest.fixture
-def runtime():
-    with tempfile.TemporaryDirectory(prefix="lull-test-") as folder:
-        yield Path(folder)
-
-
-@pytest.fixture
-def lull(prefix, runtime):
+def lull(prefix, scratch):
     env = {name: value for name, value in os.environ.items() if not name.startswith("LULL_")}
-    env |= {"XDG_RUNTIME_DIR": str(runtime), "XDG_CACHE_HOME": str(runtime / "cache")}
-    (runtime / "k.cl").write_text("kernel void k() {}")
+    env |= {"XDG_RUNTIME_DIR": str(scratch), "XDG_CACHE_HOME": str(scratch / "cache")}
+    (scratch / "k.cl").write_text("kernel void k() {}")
 
     def run(*arguments, pass_fds=(), **variables):
-        options = {"cwd": runtime, "capture_output": True, "text": True, "timeout": PATIENCE_SECONDS}
+        options = {"cwd": scratch, "capture_output": True, "text": True, "timeout": PATIENCE_SECONDS}
         return subprocess.run(
             [prefix / "bin/lull", *arguments], env=env | variables, pass_fds=pass_fds, **options
         )
@@ -43,16 +35,16 @@ def status_of(lull):
     return json.loads(succeeds(lull("status", "--json")))
 
 
-def test_the_first_job_starts_a_daemon_and_the_second_finds_it(lull, runtime):
+def test_the_first_job_starts_a_daemon_and_the_second_finds_it(lull, scratch):
     fails(lull("status"), 1, "no daemon")
     succeeds(lull(*JOB))
     first = status_of(lull)
     succeeds(lull(*JOB))
     second = status_of(lull)
     assert (second["pid"], second["totals"]["jobs_completed"]) == (first["pid"], 2)
-    assert second["socket"] == str(runtime / "lull/socket")
-    assert (runtime / "lull").stat().st_mode & 0o777 == 0o700
-    assert "listening" in (runtime / "lull/log").read_text()
+    assert second["socket"] == str(scratch / "lull/socket")
+    assert (scratch / "lull").stat().st_mode & 0o777 == 0o700
+    assert "listening" in (scratch / "lull/log").read_text()
 
 
 def test_clients_that_come_at_once_get_one_daemon(lull):
@@ -85,13 +77,13 @@ def test_a_daemon_that_was_killed_is_replaced(lull, ending):
     eventually(lambda: has_ended(former))
 
 
-def test_with_lull_socket_set_nothing_is_started(lull, runtime):
-    fails(lull(*JOB, LULL_SOCKET=str(runtime / "absent")), 1, str(runtime / "absent"), "unset LULL_SOCKET")
-    assert [path.name for path in runtime.iterdir()] == ["k.cl"]
+def test_with_lull_socket_set_nothing_is_started(lull, scratch):
+    fails(lull(*JOB, LULL_SOCKET=str(scratch / "absent")), 1, str(scratch / "absent"), "unset LULL_SOCKET")
+    assert [path.name for path in scratch.iterdir()] == ["k.cl"]
 
 
-def test_a_daemon_that_cannot_start_says_why(lull, runtime):
-    (runtime / "lull").mkdir(0o700)
-    (runtime / "lull/socket").write_text("somebody's file")
+def test_a_daemon_that_cannot_start_says_why(lull, scratch):
+    (scratch / "lull").mkdir(0o700)
+    (scratch / "lull/socket").write_text("somebody's file")
     fails(lull(*JOB), 1, "cannot start the daemon", "is not a socket")
-    assert (runtime / "lull/socket").read_text() == "somebody's file"
+    assert (scratch / "lull/socket").read_text() == "somebody's file"
