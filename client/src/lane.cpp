@@ -55,10 +55,10 @@ bool Lane::wait(std::uint64_t sequence, TimePoint deadline) {
   const bool is_relayed = !session_.writes_completion() && !session_.uses_host_memory();
   if (kind_.wait == Wait::automatic && (is_watched || is_relayed)) {
     const Lock lock(session_.core().mutex());
-    if (sequence == last_sequence() && is_watched)
-      vigil.emplace(session_.predictor(), burst_key_, burst_start_);
-    if (sequence == last_sequence() && is_relayed)
-      alarm.emplace(session_.predictor(), burst_key_, burst_start_);
+    if (sequence == last_sequence()) {
+      if (is_watched) vigil.emplace(session_.predictor(), burst_key_, burst_start_);
+      if (is_relayed) alarm.emplace(session_.predictor(), burst_key_, burst_start_);
+    }
   }
 
   const Duration delay = vigil || alarm ? Clock::now() - rung_at_.load() : Duration::max();

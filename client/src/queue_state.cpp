@@ -86,9 +86,8 @@ bool QueueState::is_straightforward(Session& session, const RecordHeader& record
   if (session_ != &session || !lane || last_.last.lane != lane || session.link().is_lost()) return false;
   for (const auto& [index, span, writes] : arrays) {
     const Allocation& allocation = *span.allocation;
-    const bool is_in_place =
-        allocation.home == &session || (allocation.is_host_array && session.uses_host_memory());
-    if (!is_in_place || allocation.needs_zeroing || !allocation.block->slab.is_known_to(session) ||
+    const bool travels = allocation.is_host_array && !session.uses_host_memory();
+    if (travels || allocation.needs_zeroing || !allocation.is_reachable_from(session) ||
         !allocation.uses.is_free_for(*lane, span.offset, span.end(), writes))
       return false;
   }
