@@ -5,7 +5,7 @@
 
 namespace lull::detail {
 
-// A lock that inlines, since two calls into the C library are a fifth of what a submit costs.
+// A lock that inlines, since every submit takes it.
 class Mutex {
  public:
   bool try_lock() {

@@ -45,7 +45,7 @@ class QueueState {
 
   using Scratch = std::vector<std::shared_ptr<Allocation>>;
 
-  // Reading the clock would be a third of what a fused job costs.
+  // Jobs that may be fused are spared a reading of the clock.
   bool keeps_times() const { return !is_unordered_ || kind_.is_timed; }
 
   // Whether the job is its kernel's record alone, with nothing to move, zero or wait for.

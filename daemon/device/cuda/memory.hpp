@@ -54,7 +54,7 @@ class Slabs {
 
   const CUdevice device_;
   Owned<CUstream> wiping_ = new_stream();
-  // A small one that has been wiped. Mapping would be a tenth of the next client's time to its first result.
+  // A small one that has been wiped. It spares the next client a mapping before its first result.
   std::mutex mutex_;
   std::unique_ptr<Mapping> spare_;
 };
