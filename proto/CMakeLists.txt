@@ -1,6 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/messages.cmake)
 
 add_library(lull_proto STATIC
+  batch_job.cpp
   conversion.cpp
   descriptor.cpp
   environment.cpp

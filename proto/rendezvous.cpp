@@ -1,43 +1,72 @@
 #include "proto/rendezvous.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
+#include <vector>
 
+#include "proto/batch_job.hpp"
 #include "proto/fail.hpp"
 
 namespace lull {
 namespace {
 
-bool is_private_folder(const std::filesystem::path& folder) {
-  ::mkdir(folder.c_str(), 0700);
+namespace fs = std::filesystem;
+
+// The daemon binds its socket under a draft name.
+constexpr std::size_t longest_folder = sizeof(sockaddr_un::sun_path) - sizeof "/socket~";
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+// Makes the folder. Returns why it will not do, or nothing.
+std::optional<std::string> flaw_of(const fs::path& folder) {
   struct stat status {};
-  return ::lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == ::geteuid() &&
-         (status.st_mode & 0077) == 0;
+  if (folder.native().size() > longest_folder) return "the path is too long for a socket";
+  if (::stat(folder.parent_path().c_str(), &status)) return last_error();
+  const bool is_shared = (status.st_mode & (S_IWGRP | S_IWOTH)) && !(status.st_mode & S_ISVTX);
+  if (is_shared || (status.st_uid != ::geteuid() && status.st_uid != 0))
+    return "another user could replace it";
+  if ((::mkdir(folder.c_str(), 0700) && errno != EEXIST) || ::lstat(folder.c_str(), &status))
+    return last_error();
+  if (!S_ISDIR(status.st_mode)) return "it is a link or a file";
+  if (status.st_uid != ::geteuid()) return "it belongs to another user";
+  if (status.st_mode & 0077) return "it is open to other users";
+  if (::faccessat(AT_FDCWD, folder.c_str(), W_OK | X_OK, AT_EACCESS)) return last_error();
+  return std::nullopt;
+}
+
+// Cron and su leave XDG_RUNTIME_DIR out, batch systems may leave a wrong one, and services may have a
+// read-only /tmp.
+std::vector<fs::path> folders_to_try() {
+  std::vector<fs::path> folders;
+  if (const char* runtime = std::getenv("XDG_RUNTIME_DIR"); runtime && *runtime == '/')
+    folders.push_back(fs::path(runtime) / "lull");
+  for (const char* pattern : {"/run/user/{}/lull", "/tmp/lull-{}", "/dev/shm/lull-{}"})
+    folders.emplace_back(fmt::format(fmt::runtime(pattern), ::geteuid()));
+  return folders;
 }
 
 }  // namespace
 
-std::optional<std::filesystem::path> named_socket() {
+std::optional<fs::path> named_socket() {
   const char* name = std::getenv("LULL_SOCKET");
-  return name && *name ? std::optional<std::filesystem::path>(name) : std::nullopt;
+  return name && *name ? std::optional<fs::path>(name) : std::nullopt;
 }
 
-std::filesystem::path default_socket() {
-  // Under a batch system or su, the variable may name a folder that is missing or somebody else's.
-  if (const char* runtime = std::getenv("XDG_RUNTIME_DIR"); runtime && *runtime == '/') {
-    struct stat status {};
-    const std::filesystem::path folder = std::filesystem::path(runtime) / "lull";
-    if (::stat(runtime, &status) == 0 && status.st_uid == ::geteuid() && is_private_folder(folder))
-      return folder / "socket";
+fs::path default_socket() {
+  const std::optional<std::string> job = batch_job();
+  std::string flaws;
+  for (fs::path folder : folders_to_try()) {
+    std::optional<std::string> flaw = flaw_of(folder);
+    if (!flaw && job) flaw = flaw_of(folder /= *job);
+    if (!flaw) return folder / "socket";
+    flaws += fmt::format("\n  {}: {}", folder.string(), *flaw);
   }
-  const std::filesystem::path folder = fmt::format("/tmp/lull-{}", ::geteuid());
-  if (!is_private_folder(folder))
-    fail(ErrorCode::no_daemon,
-         "{} cannot be made, or is open to other users; set XDG_RUNTIME_DIR to a folder of your own",
-         folder.string());
-  return folder / "socket";
+  fail(ErrorCode::no_daemon,
+       "there is no private place for the daemon's socket; set XDG_RUNTIME_DIR to a folder of your own{}",
+       flaws);
 }
 
 sockaddr_un socket_address(const std::filesystem::path& path) {

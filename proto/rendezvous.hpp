@@ -12,7 +12,8 @@ namespace lull {
 // LULL_SOCKET, unless it is unset or empty.
 std::optional<std::filesystem::path> named_socket();
 
-// The socket of this user's own daemon, in a folder that nobody else may enter. Makes the folder.
+// The socket of this user's own daemon, or this batch job's, in a folder that nobody else may enter. Makes
+// the folder.
 std::filesystem::path default_socket();
 
 // Throws if the path is too long for a socket.

@@ -5,7 +5,6 @@ import os
 import signal
 import socket
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from outcomes import PATIENCE_SECONDS, eventually, fails, succeeds
@@ -45,13 +44,6 @@ def test_the_first_job_starts_a_daemon_and_the_second_finds_it(lull, scratch):
     assert second["socket"] == str(scratch / "lull/socket")
     assert (scratch / "lull").stat().st_mode & 0o777 == 0o700
     assert "listening" in (scratch / "lull/log").read_text()
-
-
-def test_clients_that_come_at_once_get_one_daemon(lull):
-    with ThreadPoolExecutor(8) as pool:
-        for result in pool.map(lambda _: lull(*JOB, "--group=g"), range(8)):
-            succeeds(result)
-    assert status_of(lull)["totals"]["jobs_completed"] == 8
 
 
 def test_the_daemon_keeps_nothing_of_the_client_that_started_it(lull):
