@@ -6,6 +6,8 @@ find_package(spdlog REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+# As headers only, which spares every worker one more library to load.
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 # Drivers are loaded at run time, so the build takes only their headers.
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)

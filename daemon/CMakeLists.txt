@@ -2,6 +2,7 @@ add_subdirectory(compile)
 add_subdirectory(device)
 add_subdirectory(link)
 add_subdirectory(schedule)
+add_subdirectory(settings)
 add_subdirectory(supervisor)
 add_subdirectory(worker)
 

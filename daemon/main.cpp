@@ -8,6 +8,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
+#include "daemon/settings/settings_file.hpp"
 #include "daemon/supervisor/supervisor.hpp"
 #include "daemon/worker/worker.hpp"
 #include "proto/fail.hpp"
@@ -17,13 +18,14 @@
 namespace lull::daemon {
 namespace {
 
-constexpr double on_demand_idle_seconds = 600;
+constexpr Duration on_demand_idle_exit = 10min;
 
 struct Options {
   std::string socket;
-  double keep_warm_seconds = 30;
+  std::string config;
+  std::optional<double> keep_warm_seconds;
   std::optional<double> idle_exit_seconds;
-  std::string log_level = "info";
+  std::string log_level;
   bool is_on_demand = false;
   std::string worker_device;
   std::string back_end_to_discover;
@@ -34,15 +36,16 @@ void declare(CLI::App& app, Options& options) {
   app.set_version_flag("--version", "lulld " LULL_VERSION);
   app.add_option("--socket", options.socket,
                  "Where to listen; by default LULL_SOCKET, or this user's own place");
+  app.add_option("--config", options.config,
+                 "The TOML file of settings; by default the first of the usual ones")
+      ->type_name("FILE");
   app.add_option("--keep-warm", options.keep_warm_seconds,
                  "How long an empty worker waits for the next client")
-      ->check(seconds)
-      ->capture_default_str();
+      ->check(seconds);
   app.add_option("--idle-exit", options.idle_exit_seconds, "Exit after this long with no client")
       ->check(seconds);
   app.add_option("--log-level", options.log_level)
-      ->check(CLI::IsMember({"debug", "info", "warning", "error"}))
-      ->capture_default_str();
+      ->check(CLI::IsMember({"debug", "info", "warning", "error"}));
   // For lull's own use.
   app.add_flag("--on-demand", options.is_on_demand)->group("");
   app.add_option("--worker", options.worker_device)->group("");
@@ -75,7 +78,24 @@ void go_into_background(const std::filesystem::path& log) {
   ::dup2(file.get(), STDERR_FILENO);
 }
 
-void run_supervisor(Options& options) {
+Settings settings_for(const Options& options) {
+  Settings settings = read_settings(options.config.empty() ? usual_settings_file().native() : options.config);
+  if (!options.log_level.empty()) settings.log_level = options.log_level;
+  if (options.keep_warm_seconds) settings.keep_warm = to_duration(*options.keep_warm_seconds);
+  if (options.idle_exit_seconds) settings.idle_exit = to_duration(*options.idle_exit_seconds);
+  if (options.is_on_demand && !settings.idle_exit) settings.idle_exit = on_demand_idle_exit;
+  if (settings.idle_exit == Duration::max()) settings.idle_exit.reset();
+  return settings;
+}
+
+Settings settings_from_supervisor() {
+  const char* text = std::getenv(settings_variable);
+  return parse_settings(text ? text : "", settings_variable);
+}
+
+void run_supervisor(const Options& options) {
+  const Settings settings = settings_for(options);
+  spdlog::set_level(spdlog::level::from_str(settings.log_level));
   const std::filesystem::path socket = !options.socket.empty() ? std::filesystem::path(options.socket)
                                        : named_socket()        ? *named_socket()
                                                                : default_socket();
@@ -83,14 +103,9 @@ void run_supervisor(Options& options) {
   if (!listener && options.is_on_demand) return;
   if (!listener)
     fail(ErrorCode::no_daemon, "another lulld is listening on {}; `lull stop` ends it", socket.string());
-  if (options.is_on_demand) {
-    go_into_background(socket.parent_path() / "log");
-    options.idle_exit_seconds = options.idle_exit_seconds.value_or(on_demand_idle_seconds);
-  }
+  if (options.is_on_demand) go_into_background(socket.parent_path() / "log");
   allow_all_descriptors();
   spdlog::info("lulld {} is listening on {}", LULL_VERSION, printable(socket.string()));
-  SupervisorSettings settings{.keep_warm = to_duration(options.keep_warm_seconds)};
-  if (options.idle_exit_seconds) settings.idle_exit = to_duration(*options.idle_exit_seconds);
   supervise(std::move(*listener), settings);
 }
 
@@ -111,7 +126,7 @@ int run(int count, char** words) {
   spdlog::set_pattern("%Y-%m-%d %T.%e [%P] %l: %v");
   spdlog::set_level(spdlog::level::from_str(options.log_level));
 
-  if (!options.worker_device.empty()) run_worker(options.worker_device);
+  if (!options.worker_device.empty()) run_worker(options.worker_device, settings_from_supervisor());
   options.back_end_to_discover.empty() ? run_supervisor(options)
                                        : run_discovery(options.back_end_to_discover);
   return 0;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <array>
+#include <cstdlib>
 
 #include "proto/descriptor.hpp"
 #include "proto/fail.hpp"
@@ -23,6 +24,12 @@ std::string read_file(const std::filesystem::path& file, std::size_t limit) {
       fail(ErrorCode::invalid_argument, "cannot {}: it is larger than {}", action, format_bytes(limit));
   }
   return content;
+}
+
+std::filesystem::path configuration_home() {
+  if (const char* chosen = std::getenv("XDG_CONFIG_HOME"); chosen && *chosen == '/') return chosen;
+  const char* home = std::getenv("HOME");
+  return home && *home == '/' ? std::filesystem::path(home) / ".config" : "";
 }
 
 }  // namespace lull

@@ -1,7 +1,6 @@
 #include "daemon/supervisor/children.hpp"
 
 #include <fmt/core.h>
-#include <spdlog/spdlog.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -31,7 +30,8 @@ Environment overlaid(Environment base, const Environment& changes) {
 
 }  // namespace
 
-Children::Children(EventLoop& loop) : loop_(loop), exits_(loop.on_signals({SIGCHLD}, [this] { reap(); })) {}
+Children::Children(EventLoop& loop, const Settings& settings)
+    : loop_(loop), settings_(settings), exits_(loop.on_signals({SIGCHLD}, [this] { reap(); })) {}
 
 Children::~Children() {
   for (const auto& child : running_) kill(child.first);
@@ -41,10 +41,10 @@ Children::~Children() {
 Children::Child Children::start(std::vector<std::string> arguments, const Environment& driver_variables,
                                 int page, OnExit on_exit) {
   auto [ours, theirs] = socket_pair();
-  arguments.insert(arguments.begin(),
-                   {"lulld", "--log-level", spdlog::level::to_string_view(spdlog::get_level()).data()});
+  arguments.insert(arguments.begin(), {"lulld", "--log-level", settings_.log_level});
   Environment environment = overlaid(with_real_drivers(own_environment()), driver_variables);
   environment.push_back(fmt::format("{}=1", worker_variable));
+  environment.push_back(fmt::format("{}={}", settings_variable, settings_.text));
   // By way of /proc, the child is of our own version even after an upgrade has replaced the file.
   const pid_t pid = spawn({.program = "/proc/self/exe",
                            .arguments = std::move(arguments),

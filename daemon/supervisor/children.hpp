@@ -5,6 +5,7 @@
 #include <string>
 
 #include "daemon/link/channel.hpp"
+#include "daemon/settings/settings.hpp"
 #include "proto/environment.hpp"
 
 namespace lull::daemon {
@@ -20,7 +21,7 @@ class Children {
     std::unique_ptr<Channel> channel;
   };
 
-  explicit Children(EventLoop& loop);
+  Children(EventLoop& loop, const Settings& settings);
   // Kills them all, and waits until they are gone.
   ~Children();
 
@@ -35,6 +36,7 @@ class Children {
   void reap();
 
   EventLoop& loop_;
+  const Settings& settings_;
   std::map<pid_t, OnExit> running_;
   Subscription exits_;
 };

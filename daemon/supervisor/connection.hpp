@@ -13,6 +13,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
  public:
   struct Services {
     EventLoop& loop;
+    const Settings& settings;
     Discovery& discovery;
     WorkerPool& workers;
     std::function<void(wire::Status&)> describe_daemon;

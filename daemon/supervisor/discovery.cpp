@@ -10,8 +10,6 @@
 namespace lull::daemon {
 namespace {
 
-// Waking eight cards takes a driver some ten seconds.
-constexpr std::chrono::seconds probe_timeout{30};
 constexpr std::size_t most_surveys = 64;
 
 wire::Devices problem(std::size_t back_end, std::string_view reason) {
@@ -53,9 +51,9 @@ void Discovery::start_probe(const Environment& variables, const std::shared_ptr<
       [finish, index](const std::optional<Error>&) {
         finish(problem(index, "a driver crashed while listing its devices"));
       });
-  probe.timeout = loop_.after(probe_timeout, [finish, index] {
-    finish(
-        problem(index, fmt::format("a driver did not list its devices within {} s", probe_timeout.count())));
+  const double seconds = std::chrono::duration<double>(settings_.discovery_timeout).count();
+  probe.timeout = loop_.after(settings_.discovery_timeout, [finish, index, seconds] {
+    finish(problem(index, fmt::format("a driver did not list its devices within {} s", seconds)));
   });
 }
 

@@ -10,7 +10,8 @@ class Discovery {
  public:
   using OnFound = std::function<void(const wire::Devices&)>;
 
-  Discovery(EventLoop& loop, Children& children) : loop_(loop), children_(children) {}
+  Discovery(EventLoop& loop, Children& children, const Settings& settings)
+      : loop_(loop), children_(children), settings_(settings) {}
 
   // Calls back at once if the answer is known.
   void find(const Environment& driver_variables, OnFound on_found);
@@ -32,6 +33,7 @@ class Discovery {
 
   EventLoop& loop_;
   Children& children_;
+  const Settings& settings_;
   std::map<Environment, std::shared_ptr<Survey>> surveys_;
 };
 

@@ -13,13 +13,17 @@ namespace {
 
 class Supervisor {
  public:
-  Supervisor(Listener listener, const SupervisorSettings& settings)
+  Supervisor(Listener listener, const Settings& settings)
       : listener_(std::move(listener)),
         settings_(settings),
-        children_(std::in_place, loop_),
-        discovery_(loop_, *children_),
-        workers_(loop_, *children_, settings.keep_warm),
-        services_{loop_, discovery_, workers_, [this](wire::Status& status) { describe(status); },
+        children_(std::in_place, loop_, settings_),
+        discovery_(loop_, *children_, settings_),
+        workers_(loop_, *children_, settings_),
+        services_{loop_,
+                  settings_,
+                  discovery_,
+                  workers_,
+                  [this](wire::Status& status) { describe(status); },
                   [this] { loop_.stop(); }} {}
 
   void run() {
@@ -82,7 +86,7 @@ class Supervisor {
   }
 
   Listener listener_;
-  const SupervisorSettings settings_;
+  const Settings settings_;
   EventLoop loop_;
   std::optional<Children> children_;
   Discovery discovery_;
@@ -96,7 +100,7 @@ class Supervisor {
 
 }  // namespace
 
-void supervise(Listener listener, const SupervisorSettings& settings) {
+void supervise(Listener listener, const Settings& settings) {
   Supervisor(std::move(listener), settings).run();
 }
 

@@ -10,8 +10,6 @@
 namespace lull::daemon {
 namespace {
 
-// Each holds about 0.5 GiB of the device.
-constexpr std::size_t most_warm_for_a_device = 2;
 // Then the kernels of a client that has left are killed with their worker.
 constexpr Duration time_to_drain = 2s;
 // Killing a worker frees its memory no faster, so this is only for one that hangs.
@@ -39,8 +37,8 @@ void add(wire::JobCounts& total, const wire::JobCounts& more) {
 
 }  // namespace
 
-WorkerPool::WorkerPool(EventLoop& loop, Children& children, Duration keep_warm)
-    : loop_(loop), children_(children), keep_warm_(keep_warm) {}
+WorkerPool::WorkerPool(EventLoop& loop, Children& children, const Settings& settings)
+    : loop_(loop), children_(children), settings_(settings) {}
 
 TenantId WorkerPool::admit(Applicant applicant) {
   const TenantId id{++last_tenant_};
@@ -144,7 +142,9 @@ void WorkerPool::hear(Worker& worker, const wire::Report& report) {
 
 void WorkerPool::review(Worker& worker) {
   if (!worker.tenants.empty() || worker.is_ending) return;
-  const Duration stay = worker.is_warm() ? keep_warm_ : worker.is_held_up ? time_to_drain : time_to_free;
+  const Duration stay = worker.is_warm()    ? settings_.keep_warm
+                        : worker.is_held_up ? time_to_drain
+                                            : time_to_free;
   worker.timer = loop_.after(stay, [this, &worker] { end(worker); });
   if (worker.is_warm()) {
     worker.is_held_up = false;
@@ -156,7 +156,7 @@ void WorkerPool::review(Worker& worker) {
   std::vector<Worker*> warm;
   for (Worker& each : workers_)
     if (each.is_warm() && each.berth.shares_card_with(worker.berth)) warm.push_back(&each);
-  if (warm.size() > most_warm_for_a_device) end(**std::ranges::min_element(warm, {}, &Worker::vacant_since));
+  if (warm.size() > settings_.most_warm) end(**std::ranges::min_element(warm, {}, &Worker::vacant_since));
 }
 
 void WorkerPool::end(Worker& worker) {

@@ -24,7 +24,7 @@ class WorkerPool {
     std::function<void(const Error&)> on_lost;
   };
 
-  WorkerPool(EventLoop& loop, Children& children, Duration keep_warm);
+  WorkerPool(EventLoop& loop, Children& children, const Settings& settings);
 
   TenantId admit(Applicant applicant);
   void dismiss(TenantId tenant);
@@ -76,7 +76,7 @@ class WorkerPool {
 
   EventLoop& loop_;
   Children& children_;
-  const Duration keep_warm_;
+  const Settings& settings_;
   std::list<Worker> workers_;
   std::list<Waiting> waiting_;
   std::uint64_t last_tenant_ = 0;

@@ -40,10 +40,10 @@ Descriptor follow_supervisor() {
 
 class Worker {
  public:
-  Worker(Descriptor supervisor, Device& device, WorkerCounters& counters)
+  Worker(Descriptor supervisor, Device& device, WorkerCounters& counters, const Settings& settings)
       : supervisor_(loop_, std::move(supervisor)),
         engine_(device.traits(), counters),
-        workshop_(device, engine_) {}
+        workshop_(device, engine_, settings) {}
 
   void run() {
     std::thread([this] {
@@ -125,7 +125,7 @@ void run_discovery(std::string_view back_end) {
   send_frame(supervisor.get(), report);
 }
 
-void run_worker(std::string_view device_id) {
+void run_worker(std::string_view device_id, const Settings& settings) {
   Descriptor supervisor = follow_supervisor();
   const SharedMemory counters = SharedMemory::adopt(inherited(counters_descriptor), sizeof(WorkerCounters));
   // What a driver prints for a kernel must be out when that kernel ends.
@@ -140,7 +140,7 @@ void run_worker(std::string_view device_id) {
     }
     std::_Exit(1);
   }
-  Worker worker(std::move(supervisor), *device, counters.as<WorkerCounters>());
+  Worker worker(std::move(supervisor), *device, counters.as<WorkerCounters>(), settings);
   worker.run();
   // Only the end of the process stops a running kernel, and destructors would wait for it.
   std::_Exit(0);

@@ -13,8 +13,13 @@
 
 namespace lull::daemon {
 
-Workshop::Workshop(Device& device, Engine& engine)
-    : device_(device), engine_(engine), cache_(device.compiler(), default_cache_folder()) {}
+Workshop::Workshop(Device& device, Engine& engine, const Settings& settings)
+    : device_(device),
+      engine_(engine),
+      settings_(settings),
+      cache_(device.compiler(),
+             settings.cache_folder.empty() ? default_cache_folder().native() : settings.cache_folder,
+             {.disk_bytes = settings.cache_bytes}) {}
 
 template <class Resource>
 std::shared_ptr<Resource> Workshop::own(Resource resource, bool may_stall) {

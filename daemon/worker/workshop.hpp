@@ -1,6 +1,7 @@
 #pragma once
 
 #include "daemon/compile/program_cache.hpp"
+#include "daemon/settings/settings.hpp"
 #include "daemon/worker/engine.hpp"
 
 namespace lull::daemon {
@@ -9,8 +10,9 @@ namespace lull::daemon {
 // Any thread but the engine's may call it; the calls block.
 class Workshop {
  public:
-  Workshop(Device& device, Engine& engine);
+  Workshop(Device& device, Engine& engine, const Settings& settings);
 
+  const Settings& settings() const { return settings_; }
   const Device& device() const { return device_; }
   Forwarder& forwarder() { return device_.forwarder(); }
 
@@ -41,6 +43,7 @@ class Workshop {
 
   Device& device_;
   Engine& engine_;
+  const Settings& settings_;
   ProgramCache cache_;
   std::mutex fusions_mutex_;
   std::map<const Binary*, std::weak_ptr<Fusions>> fusions_;
