@@ -13,16 +13,17 @@ bool needs_moving(const Residence& residence, std::size_t device) {
 
 void move_to(Memory& root, std::size_t device) {
   Residence& residence = root.residence();
-  if (!residence.on_host) {
-    for (const auto& [stream, job] : residence.writers) job.wait();
-    residence.writers.clear();
-    residence.parcel = std::make_unique_for_overwrite<std::byte[]>(root.layout().bytes());
-    root.download(*residence.holders.begin(), residence.parcel.get());
-    residence.on_host = residence.parcel.get();
+  if (residence.on_host) {
+    root.upload(device, residence.on_host);
+    residence.on_host = nullptr;
+    residence.parcel.reset();
+    return;
   }
-  root.upload(device, residence.on_host);
-  residence.on_host = nullptr;
-  residence.parcel.reset();
+  for (const auto& [stream, job] : residence.writers) job.wait();
+  residence.writers.clear();
+  const auto parcel = std::make_unique_for_overwrite<std::byte[]>(root.layout().bytes());
+  root.download(*residence.holders.begin(), parcel.get());
+  root.upload(device, parcel.get());
 }
 
 }  // namespace

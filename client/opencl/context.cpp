@@ -145,7 +145,8 @@ void Context::run_when_idle(Task task) {
 }
 
 void Context::tell(const std::string& error) const {
-  if (listener_) listener_(error.c_str(), nullptr, 0, listener_data_);
+  // A program that has let go of the context may have freed the listener's data.
+  if (listener_ && references()) listener_(error.c_str(), nullptr, 0, listener_data_);
 }
 
 void add_context_calls(cl_icd_dispatch& table) {

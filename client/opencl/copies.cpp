@@ -17,14 +17,26 @@ std::size_t offset_in_root(const Operand& operand) {
   return offset;
 }
 
+// Two sub-buffers may have different pitches, but the driver sees one buffer, which may not.
+remote::Job copy_through_another(Queue& queue, const Operand& from, const Operand& to, const Triple& extent) {
+  const auto between =
+      remote::Memory::buffer(queue.context().worker(queue.device_index()), Layout::of(1, extent).bytes());
+  queue.stream().copy(from.on(queue), {between}, extent);
+  return queue.stream().copy({between}, to.on(queue), extent);
+}
+
 void copy(Queue& queue, cl_command_type type, const Operand& from, const Operand& to, const Events& events) {
   const Triple extent = (from.memory->is_buffer() ? to : from).layout.extent;
   if (extent[0] == 0) refuse(CL_INVALID_VALUE, "there is nothing to copy");
-  if (&from.memory->root() == &to.memory->root() &&
-      overlap(offset_in_root(from), from.layout, offset_in_root(to), to.layout))
+  const bool has_one_root = &from.memory->root() == &to.memory->root();
+  if (has_one_root && overlap(offset_in_root(from), from.layout, offset_in_root(to), to.layout))
     refuse(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
   const std::array accesses{Access{from.memory, false}, Access{to.memory, true}};
-  queue.enqueue({type, events, accesses}, [&queue, from, to, extent](bool /*may_wait*/) {
+  const bool needs_another =
+      has_one_root && type == CL_COMMAND_COPY_BUFFER_RECT &&
+      (from.layout.row_pitch != to.layout.row_pitch || from.layout.slice_pitch != to.layout.slice_pitch);
+  queue.enqueue({type, events, accesses}, [&queue, from, to, extent, needs_another](bool /*may_wait*/) {
+    if (needs_another) return copy_through_another(queue, from, to, extent);
     return queue.stream().copy(from.on(queue), to.on(queue), extent);
   });
 }

@@ -8,17 +8,20 @@
 namespace lull::icd {
 namespace {
 
-LaunchLimits limits_of(const remote::Answers& answers) {
-  constexpr cl_uint nvidia = 0x10de;
+Limits limits_of(const remote::Answers& answers) {
+  const bool is_nvidia = fact<cl_uint>(answers, CL_DEVICE_VENDOR_ID) == 0x10de;
   return {
       .work_items = fact<std::array<std::size_t, 3>>(answers, CL_DEVICE_MAX_WORK_ITEM_SIZES),
       .work_group = fact<std::size_t>(answers, CL_DEVICE_MAX_WORK_GROUP_SIZE),
       .largest_index = fact<cl_uint>(answers, CL_DEVICE_ADDRESS_BITS) == 32 ? UINT32_MAX : SIZE_MAX,
       .local_bytes = fact<cl_ulong>(answers, CL_DEVICE_LOCAL_MEM_SIZE),
       .alignment = std::max(fact<cl_uint>(answers, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 1U),
-      .takes_empty_ranges = !text_fact(answers, CL_DEVICE_VERSION).starts_with("OpenCL 1."),
+      // NVIDIA states a quarter of the card, and allows all of it.
+      .largest_buffer =
+          fact<cl_ulong>(answers, is_nvidia ? CL_DEVICE_GLOBAL_MEM_SIZE : CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+      .is_version_1 = text_fact(answers, CL_DEVICE_VERSION).starts_with("OpenCL 1."),
       .takes_uneven_groups = fact<cl_bool>(answers, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) != CL_FALSE,
-      .understates_kernels = fact<cl_uint>(answers, CL_DEVICE_VENDOR_ID) == nvidia,
+      .understates_kernels = is_nvidia,
   };
 }
 
@@ -90,7 +93,7 @@ Device::Device(Platform& platform, Device* parent, remote::DeviceDescription des
       parent_(parent),
       description_(std::move(description)),
       answers_(mask_device(description_.answers)),
-      limits_(limits_of(answers_)) {}
+      limits_(limits_of(description_.answers)) {}
 
 std::shared_ptr<const remote::Device> Device::connect() {
   Link& link = link_.get();

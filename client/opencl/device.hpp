@@ -10,14 +10,15 @@ namespace lull::icd {
 
 class Platform;
 
-// The facts that every launch is checked against.
-struct LaunchLimits {
+// The facts that commands are checked against.
+struct Limits {
   std::array<std::size_t, 3> work_items;
   std::size_t work_group;
   std::size_t largest_index;
   cl_ulong local_bytes;
   std::size_t alignment;  // of a sub-buffer
-  bool takes_empty_ranges;
+  cl_ulong largest_buffer;
+  bool is_version_1;  // which takes no empty range, and never chooses a kernel's required group by itself
   bool takes_uneven_groups;
   bool understates_kernels;  // what it says of a kernel's groups and local memory may rule out what runs
 };
@@ -30,7 +31,7 @@ class Device : public Object<Device, _cl_device_id, Kind::device, CL_INVALID_DEV
   Device* parent() const { return parent_.get(); }
   const remote::DeviceDescription& description() const { return description_; }
   const remote::Answers& answers() const { return answers_; }
-  const LaunchLimits& limits() const { return limits_; }
+  const Limits& limits() const { return limits_; }
   std::string name() const { return text_fact(answers_, CL_DEVICE_NAME); }
 
   template <class T>
@@ -51,7 +52,7 @@ class Device : public Object<Device, _cl_device_id, Kind::device, CL_INVALID_DEV
   const Ref<Device> parent_;
   const remote::DeviceDescription description_;
   const remote::Answers answers_;
-  const LaunchLimits limits_;
+  const Limits limits_;
   PerProcess<Link> link_;
 };
 

@@ -127,8 +127,13 @@ void wait_for_events(cl_uint count, const cl_event* handles) {
   const Context& context = checked<Event>(handles[0]).context();
   std::vector<Ref<Event>> events;
   for (cl_event handle : std::span(handles, count)) events.emplace_back(&checked_in<Event>(context, handle));
-  for (const Ref<Event>& event : events) event->wait();
+  cl_int earlier = CL_SUCCESS;
+  for (const Ref<Event>& event : events) {
+    event->wait();
+    if (event->queue()) earlier = std::min(earlier, event->queue()->take_failure());
+  }
   for (const Ref<Event>& event : events) event->refuse_if_failed();
+  refuse_for_earlier(earlier);
 }
 
 void get_event_info(cl_event handle, cl_event_info name, size_t room, void* to, size_t* size) {

@@ -8,6 +8,9 @@ namespace {
 
 using Parameter = remote::ParameterDescription;
 
+// Drivers take more than their CL_DEVICE_MAX_PARAMETER_SIZE.
+constexpr std::size_t largest_value = 32 << 10;
+
 // Only the driver knows how a binary or a linked program was compiled.
 bool may_allow_uneven_groups(const Build& build, bool has_source) {
   return (!has_source || build.has_option("-cl-std=CL2") || build.has_option("-cl-std=CL3")) &&
@@ -20,26 +23,22 @@ KernelCode code_in(const Build& build, const Device& device, bool has_source, st
   const auto& kernels = build.program->kernels();
   const auto found = std::ranges::find(kernels, name, &remote::KernelDescription::name);
   if (found == kernels.end()) return {};
-  const LaunchLimits& limits = device.limits();
-  const cl_ulong own_local_bytes =
-      limits.understates_kernels ? 0 : fact<cl_ulong>(found->answers, CL_KERNEL_LOCAL_MEM_SIZE);
+  const auto index = found - kernels.begin();
   return {
       .program = build.program,
-      .index = static_cast<std::size_t>(found - kernels.begin()),
-      .largest_group = limits.understates_kernels
-                           ? limits.work_group
-                           : fact<std::size_t>(found->answers, CL_KERNEL_WORK_GROUP_SIZE),
+      .index = static_cast<std::size_t>(index),
+      .capacity = &build.capacities[index],
       .required_group = fact<Triple>(found->answers, CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
-      .local_room = limits.local_bytes - std::min(own_local_bytes, limits.local_bytes),
-      .takes_uneven_groups = limits.takes_uneven_groups && may_allow_uneven_groups(build, has_source),
+      .takes_uneven_groups =
+          device.limits().takes_uneven_groups && may_allow_uneven_groups(build, has_source),
   };
 }
 
+// A pointer to const promises nothing, since a kernel may cast that away.
 bool may_write(const Parameter& parameter) {
   return fact<cl_uint>(parameter.answers, CL_KERNEL_ARG_ADDRESS_QUALIFIER) !=
              CL_KERNEL_ARG_ADDRESS_CONSTANT &&
-         fact<cl_uint>(parameter.answers, CL_KERNEL_ARG_ACCESS_QUALIFIER) != CL_KERNEL_ARG_ACCESS_READ_ONLY &&
-         !(fact<cl_bitfield>(parameter.answers, CL_KERNEL_ARG_TYPE_QUALIFIER) & CL_KERNEL_ARG_TYPE_CONST);
+         fact<cl_uint>(parameter.answers, CL_KERNEL_ARG_ACCESS_QUALIFIER) != CL_KERNEL_ARG_ACCESS_READ_ONLY;
 }
 
 // The value need not be aligned.
@@ -95,9 +94,7 @@ void Kernel::set_argument(cl_uint index, std::size_t size, const void* value) {
     refuse(CL_INVALID_ARG_VALUE, "argument {} of {} needs a value", index, description_->name);
   switch (wanted.kind) {
     case Parameter::Kind::value:
-      if (wanted.size
-              ? size != wanted.size
-              : size == 0 || size > context().devices()[0]->fact<std::size_t>(CL_DEVICE_MAX_PARAMETER_SIZE))
+      if (wanted.size ? size != wanted.size : size == 0 || size > largest_value)
         refuse(CL_INVALID_ARG_SIZE, "argument {} of {} is a {}, which does not have {} bytes", index,
                description_->name, text_fact(wanted.answers, CL_KERNEL_ARG_TYPE_NAME), size);
       argument.value.resize(size);

@@ -19,9 +19,8 @@ struct KernelArgument {
 struct KernelCode {
   std::shared_ptr<const remote::Program> program;
   std::size_t index = 0;
-  std::size_t largest_group = 0;
+  Capacity* capacity = nullptr;  // lives as long as the kernel
   Triple required_group{};
-  cl_ulong local_room = 0;  // for its arguments
   bool takes_uneven_groups = false;
 
   const remote::KernelDescription& description() const { return program->kernels()[index]; }

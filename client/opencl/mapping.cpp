@@ -1,5 +1,5 @@
-// A device that works on host memory is mapped in place. Otherwise a map is a read, into the program's own
-// memory for CL_MEM_USE_HOST_PTR and else into pinned memory, and an unmap is a write.
+// A map is a read, and an unmap a write. Their end on the host is the program's own memory for
+// CL_MEM_USE_HOST_PTR, the buffer itself on a device that works on host memory, and otherwise pinned memory.
 
 #include "client/opencl/entry.hpp"
 #include "client/opencl/image_format.hpp"
@@ -19,10 +19,7 @@ Mapping place(const Queue& queue, const Operand& operand) {
   Context& context = memory.context();
   Mapping mapping{.origin = operand.origin, .layout = operand.layout};
   std::byte* whole = memory.traits().host_pointer;
-  if (!whole && memory.is_buffer() && !context.has_several_devices()) {
-    whole = memory.on(0).host_address();
-    mapping.is_in_place = whole != nullptr;
-  }
+  if (!whole && memory.is_buffer() && !context.has_several_devices()) whole = memory.on(0).host_address();
   if (!whole) {
     const remote::Device& worker = context.worker(queue.device_index());
     const std::scoped_lock lock(memory.mappings().mutex);
@@ -75,7 +72,7 @@ void* map(Queue& queue, cl_command_type type, const Operand& operand, cl_map_fla
   Mapping mapping = place(queue, operand);
   mapping.writes = flags != CL_MAP_READ;
   const Access access{&memory, false};
-  if (mapping.is_in_place || invalidates)
+  if (invalidates)
     queue.enqueue({type, events, {}, is_blocking});
   else
     queue.enqueue({type, events, {&access, 1}, is_blocking},
@@ -111,7 +108,7 @@ void unmap(cl_command_queue handle, cl_mem object, void* address, cl_uint count,
   auto& queue = checked<Queue>(handle);
   auto& memory = checked_in<Memory>(queue.context(), object);
   const Mapping mapping = take_open(memory, address);
-  const bool writes = mapping.writes && !mapping.is_in_place;
+  const bool writes = mapping.writes;
   const Access access{&memory, true};
   const auto work = [write = transfer_of(queue, memory, mapping, true, false), writes,
                      room = mapping.room](bool may_wait) {

@@ -32,7 +32,7 @@ struct Residence {
   std::atomic<bool> may_move = false;
   std::mutex mutex;
   std::set<std::size_t> holders;
-  const void* on_host = nullptr;                        // on its way to a device
+  const void* on_host = nullptr;                        // its first content, until a device has that
   std::unique_ptr<std::byte[]> parcel;                  // what that points to, unless it is the program's
   std::map<const remote::Queue*, remote::Job> writers;  // the last of each queue
 };
@@ -42,7 +42,6 @@ struct Mapping {
   Triple origin;
   Layout layout;
   bool writes;
-  bool is_in_place;
   remote::Memory room;  // if it has some to itself
 };
 

@@ -14,9 +14,7 @@ cl_mem create_buffer_with(cl_context handle, const cl_mem_properties* properties
       .host_pointer = flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte*>(pointer) : nullptr,
       .properties = checked_properties(properties)};
   check_flags(flags);
-  const auto takes_it = [&](const Device& device) {
-    return size <= device.fact<cl_ulong>(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-  };
+  const auto takes_it = [&](const Device& device) { return size <= device.limits().largest_buffer; };
   if (size == 0 || !context.any_device(takes_it))
     refuse(CL_INVALID_BUFFER_SIZE, "{} bytes is not between 1 and CL_DEVICE_MAX_MEM_ALLOC_SIZE", size);
   check_host_pointer(flags, pointer);

@@ -5,6 +5,23 @@
 #include "client/opencl/entry.hpp"
 
 namespace lull::icd {
+namespace {
+
+// As the driver states them.
+std::shared_ptr<Capacity[]> capacities_of(const remote::Program& program, const Device& device) {
+  const cl_ulong local_bytes = device.limits().local_bytes;
+  std::shared_ptr<Capacity[]> capacities(new Capacity[program.kernels().size()]);
+  Capacity* next = capacities.get();
+  for (const remote::KernelDescription& kernel : program.kernels()) {
+    next->group = fact<std::size_t>(kernel.answers, CL_KERNEL_WORK_GROUP_SIZE);
+    next->local_bytes =
+        local_bytes - std::min(fact<cl_ulong>(kernel.answers, CL_KERNEL_LOCAL_MEM_SIZE), local_bytes);
+    ++next;
+  }
+  return capacities;
+}
+
+}  // namespace
 
 Program::Attachment::Attachment(Program& program) : program_(&program) {
   const std::scoped_lock lock(program.mutex_);
@@ -61,6 +78,7 @@ std::optional<Refusal> Program::rebuild(std::span<const std::size_t> devices, co
       build.type = built.program ? built.program->type() : CL_PROGRAM_BINARY_TYPE_NONE;
     build.options = options ? std::optional<std::string>(options) : std::nullopt;
     build.log = std::move(built.log);
+    build.capacities = built.program ? capacities_of(*built.program, *context_->devices()[device]) : nullptr;
     build.program = std::move(built.program);
   }
   is_building_ = false;

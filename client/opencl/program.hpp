@@ -6,6 +6,12 @@
 
 namespace lull::icd {
 
+// The largest group, and the most local memory for its arguments, that a kernel is known to take.
+struct Capacity {
+  std::atomic<std::size_t> group = 0;
+  std::atomic<cl_ulong> local_bytes = 0;
+};
+
 // What a program is on one device.
 struct Build {
   cl_build_status status = CL_BUILD_NONE;
@@ -14,6 +20,7 @@ struct Build {
   std::string log;
   std::shared_ptr<const std::string> given_binary;
   std::shared_ptr<const remote::Program> program;
+  std::shared_ptr<Capacity[]> capacities;  // of its kernels
 
   bool has_option(std::string_view option) const {
     return options && options->find(option) != std::string::npos;

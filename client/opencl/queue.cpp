@@ -13,6 +13,11 @@ Event& event_of(cl_event checked_before) { return static_cast<Event&>(*checked_b
 
 }  // namespace
 
+void refuse_for_earlier(cl_int failure) {
+  if (failure < 0)
+    refuse(CL_OUT_OF_RESOURCES, "the driver refused an earlier command with {}", name_of_error(failure));
+}
+
 Queue::Queue(Context& context, std::size_t device, QueueSettings settings)
     : context_(&context),
       device_(device),
@@ -57,6 +62,8 @@ void Queue::enqueue(const Command& command) {
 
 bool Queue::try_issue(const Command& command, const Work& work) {
   check(command.events);
+  // A program that only polls, or has callbacks, learns of it here.
+  if (!command.is_blocking) refuse_for_earlier(take_failure());
   if (follows_all(command) ? held_count_ != 0 : held_leaders_ != 0) return false;
   for (cl_event handle : awaited_by(command)) {
     const Event& event = event_of(handle);
@@ -104,12 +111,14 @@ void Queue::hold_back(const Command& command, Work work) {
 template <class Awaitable>
 void Queue::conclude(const Command& command, const Awaitable& end) {
   const cl_int status = end.wait();
-  const cl_int earlier = stream_->take_failure();
+  const cl_int earlier = take_failure();
   if (status < 0) refuse(status, "{}", end.reason());
   for (cl_event awaited : awaited_by(command)) event_of(awaited).refuse_if_failed();
-  // The real driver would have refused that command's own call, which has long returned.
-  if (earlier < 0)
-    refuse(CL_OUT_OF_RESOURCES, "the driver refused an earlier command with {}", name_of_error(earlier));
+  refuse_for_earlier(earlier);
+}
+
+cl_int Queue::take_failure() {
+  return std::min(stream_->take_failure(), held_failure_ ? held_failure_.exchange(CL_SUCCESS) : CL_SUCCESS);
 }
 
 bool Queue::is_ready(const Held& command) const {
@@ -162,6 +171,7 @@ void Queue::issue(Held& command) {
     turn = {stream_.get(), *run_claimed(*this, command.accesses, true, command.work)};
   } catch (const std::exception&) {
     outcome = report_failure("a held command", this);
+    if (outcome != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) held_failure_ = outcome;
   }
   // A program that sees the command end and then releases its memory expects that to be the last reference.
   command.work = nullptr;

@@ -29,6 +29,10 @@ struct QueueSettings {
   std::vector<cl_queue_properties> properties;
 };
 
+// The real driver would have refused that command's own call, which has long returned. So whichever call on
+// its queue comes next passes on what `Queue::take_failure` gave.
+void refuse_for_earlier(cl_int failure);
+
 // A command whose job can be made at once goes from the calling thread to the worker, with no lock here. One
 // that waits for the program, for another worker or for work on the host is held, and a background thread
 // issues it later. So no job in a worker ever waits for its client.
@@ -56,6 +60,10 @@ class Queue : public Object<Queue, _cl_command_queue, Kind::queue, CL_INVALID_CO
   // The two halves of `enqueue`, for work that is costly to keep.
   bool try_issue(const Command& command, const Work& work);
   void hold_back(const Command& command, Work work);
+
+  // The code of a command that could not start since the last call, other than for its wait list; or
+  // CL_SUCCESS.
+  cl_int take_failure();
 
   // Starts issuing the held commands that are ready. Needs the context's graph lock.
   void look_at_held();
@@ -90,6 +98,7 @@ class Queue : public Object<Queue, _cl_command_queue, Kind::queue, CL_INVALID_CO
   const QueueSettings settings_;
   const Wait wait_;
   const std::shared_ptr<remote::Queue> stream_;
+  std::atomic<cl_int> held_failure_ = CL_SUCCESS;
 
   // These change under the context's graph lock. A command stays held until its job has been made.
   std::list<Held> held_;

@@ -30,7 +30,12 @@ lull_add_test(opencl_driver_tests
     queues_test.cpp
   LIBRARIES lull_test_daemon lull_test_opencl ${CMAKE_DL_LIBS})
 target_compile_definitions(opencl_driver_tests PRIVATE LULL_LIBDIR="${CMAKE_INSTALL_LIBDIR}")
-add_dependencies(opencl_driver_tests lull_opencl opencl_host opencl_clashing_host opencl_protobuf_host)
+add_dependencies(opencl_driver_tests lull_opencl gpu_disguise opencl_host opencl_clashing_host opencl_protobuf_host)
 
 add_test(NAME opencl_driver_on_two_devices COMMAND opencl_driver_tests --gtest_filter=SeveralDevices.*)
 set_tests_properties(opencl_driver_on_two_devices PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread pthread" TIMEOUT 900)
+
+add_test(NAME opencl_driver_on_a_disguised_cpu
+  COMMAND opencl_driver_tests --gtest_filter=Buffers.*:Images.*:SeveralDevices.*:Queues.Neither*:Queues.ALaunchThat*)
+set_tests_properties(opencl_driver_on_a_disguised_cpu PROPERTIES
+  ENVIRONMENT OPENCL_LAYERS=$<TARGET_FILE:gpu_disguise> TIMEOUT 900)

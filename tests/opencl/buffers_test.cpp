@@ -12,12 +12,22 @@ using testing::ElementsAre;
 
 class Buffers : public OnOpenCl {
  protected:
-  int* map(cl_mem buffer, cl_map_flags flags, std::size_t first, std::size_t count) const {
+  int* map(cl_mem buffer, cl_map_flags flags, std::size_t first, std::size_t count,
+           cl_bool blocks = CL_TRUE) const {
     cl_int code = 1;
-    void* address = clEnqueueMapBuffer(queue, buffer, CL_TRUE, flags, first * sizeof(int),
-                                       count * sizeof(int), 0, nullptr, nullptr, &code);
+    void* address = clEnqueueMapBuffer(queue, buffer, blocks, flags, first * sizeof(int), count * sizeof(int),
+                                       0, nullptr, nullptr, &code);
     ok(code);
     return static_cast<int*>(address);
+  }
+
+  // Its first value is 6, once the queue's long kernel has ended.
+  Owned<cl_mem> under_way() const {
+    auto values = buffer({5, 0});
+    const auto slow = kernel(slow_source);
+    set_arguments(slow, values, 10'000'000);
+    run(slow, 1);
+    return values;
   }
 
   static Owned<cl_mem> part(cl_mem buffer, std::size_t first, std::size_t count) {
@@ -80,6 +90,16 @@ TEST_P(Buffers, RectanglesFollowTheirPitches) {
   EXPECT_THAT(read(other), ElementsAre(0, 1, 4, 5, 10, -1));
 }
 
+TEST_P(Buffers, TwoPartsOfOneMayHaveDifferentPitches) {
+  const auto whole = buffer(counting(2048));
+  const auto to = part(whole, 1024, 6);
+  const Triple zero{};
+  const Triple region{8, 2, 1};
+  enqueue({}, clEnqueueCopyBufferRect, queue, part(whole, 0, 16), to, zero.data(), zero.data(), region.data(),
+          16, 0, 12, 0);
+  EXPECT_THAT(read(to), ElementsAre(0, 1, 1026, 4, 5, 1029));
+}
+
 TEST_P(Buffers, OnlyCopiesThatShareAByteOverlap) {
   const auto grid = buffer(counting(2048));
   const auto copy_column = [&](std::size_t to_x) {
@@ -121,6 +141,29 @@ TEST_P(Buffers, AMapShowsWhatKernelsWroteAndAnUnmapWhatTheHostDid) {
     Ints expected(100, 6);
     expected[11] = 53;
     EXPECT_EQ(read(memory), expected);
+  }
+}
+
+TEST_P(Buffers, AWriteSeesWhatAnEarlierMapBrings) {
+  for (const cl_bool blocks : {CL_FALSE, CL_TRUE}) {
+    const auto to = buffer({0});
+    const auto from = under_way();
+    int* const mapped = map(from, CL_MAP_READ, 0, 1, CL_FALSE);
+    enqueue({}, clEnqueueWriteBuffer, queue, to, blocks, 0, 4, mapped);
+    enqueue({}, clEnqueueUnmapMemObject, queue, from, mapped);
+    EXPECT_THAT(read(to), ElementsAre(6));
+  }
+}
+
+TEST_P(Buffers, AnUnmapTakesWhatAnEarlierReadBrings) {
+  for (const cl_map_flags flags : {CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION}) {
+    const auto between = buffer({0}, CL_MEM_ALLOC_HOST_PTR);
+    const auto to = buffer({0});
+    int* const mapped = map(between, flags, 0, 1);
+    enqueue({}, clEnqueueReadBuffer, queue, under_way(), CL_FALSE, 0, 4, mapped);
+    enqueue({}, clEnqueueUnmapMemObject, queue, between, mapped);
+    enqueue({}, clEnqueueCopyBuffer, queue, between, to, 0, 0, 4);
+    EXPECT_THAT(read(to), ElementsAre(6));
   }
 }
 

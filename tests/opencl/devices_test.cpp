@@ -48,9 +48,15 @@ TEST_P(Queries, TheContextsCallbackGetsTheReasonForAnError) {
   const auto listen = [](const char* text, const void*, size_t, void* data) {
     *static_cast<std::string*>(data) = text;
   };
-  const auto listening = create(clCreateContext, nullptr, 1, &device, +listen, &heard);
+  auto listening = create(clCreateContext, nullptr, 1, &device, +listen, &heard);
   refusal_of(clCreateBuffer, listening, 0, 0, nullptr);
   EXPECT_THAT(heard, testing::StartsWith("clCreateBuffer: CL_INVALID_BUFFER_SIZE: 0 bytes"));
+
+  const auto survivor = create(clCreateUserEvent, listening);
+  listening.reset();
+  heard.clear();
+  EXPECT_EQ(clSetUserEventStatus(survivor, CL_RUNNING), CL_INVALID_VALUE);
+  EXPECT_EQ(heard, "");
 }
 
 TEST_P(Queries, AHandleOfAnotherKindIsRefused) {
@@ -98,6 +104,26 @@ TEST_P(SeveralDevices, ABufferFollowsItsCommands) {
   for (int step = 1; step < 20; ++step) last = both->run(add, 100, {last}, step % 2 ? second : both->queue);
   ok(wait_for(last));
   EXPECT_EQ(both->read(values), counting(100, 20));
+}
+
+TEST_P(SeveralDevices, AKernelMayCastAwayConst) {
+  const auto value = both->buffer({1});
+  const auto overwrite = both->kernel("kernel void k(global const int* value) { *(global int*)value = 2; }");
+  set_arguments(overwrite, value);
+  EXPECT_EQ(both->read(value, second), Ints{1});
+  ok(wait_for(both->run(overwrite, 1)));
+  EXPECT_EQ(both->read(value, second), Ints{2});
+}
+
+TEST_P(SeveralDevices, MemoryThatALaterCommandCannotGetFailsTheNextWait) {
+  const std::size_t bytes = info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE) + 1;
+  const Owned huge(clCreateBuffer(both->context, 0, bytes, nullptr, nullptr));
+  if (!huge) GTEST_SKIP() << "such a buffer is refused at once";
+  const auto gate = both->user_event();
+  const auto filled = enqueue({gate}, clEnqueueFillBuffer, second, huge, &bytes, 1, 0, 1);
+  ok(clSetUserEventStatus(gate, CL_COMPLETE));
+  const cl_int code = clFinish(second);
+  EXPECT_EQ(code, status_of(filled) < 0 ? CL_OUT_OF_RESOURCES : CL_SUCCESS);
 }
 
 TEST_P(SeveralDevices, EachWritesItsOwnPartOfABufferAtOnce) {

@@ -60,6 +60,16 @@ cl_int status_of(cl_event event) {
 
 cl_int wait_for(cl_event event) { return clWaitForEvents(1, &event); }
 
+std::future<cl_int> callback_of(cl_event event, cl_int awaited) {
+  auto promise = std::make_unique<std::promise<cl_int>>();
+  auto future = promise->get_future();
+  const auto keep = [](cl_event, cl_int status, void* data) {
+    std::unique_ptr<std::promise<cl_int>>(static_cast<std::promise<cl_int>*>(data))->set_value(status);
+  };
+  ok(clSetEventCallback(event, awaited, keep, promise.release()));
+  return future;
+}
+
 Ints counting(std::size_t count, int first) {
   Ints values(count);
   std::iota(values.begin(), values.end(), first);

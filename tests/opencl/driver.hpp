@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
+#include <future>
 #include <memory>
 #include <string>
 #include <vector>
@@ -85,6 +86,7 @@ void set_arguments(cl_kernel kernel, const Values&... values) {
 
 cl_int status_of(cl_event event);
 cl_int wait_for(cl_event event);
+std::future<cl_int> callback_of(cl_event event, cl_int awaited = CL_COMPLETE);
 Ints counting(std::size_t count, int first = 0);
 
 // A context, with a queue on its first device.

@@ -1,6 +1,3 @@
-#include <future>
-#include <thread>
-
 #include "tests/opencl/driver.hpp"
 #include "tests/support/private_daemon.hpp"
 
@@ -15,16 +12,6 @@ class EventGraph : public OnOpenCl {
 
   Owned<cl_command_queue> out_of_order_queue() const {
     return queue_with({CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE});
-  }
-
-  static std::future<cl_int> callback_of(cl_event event, cl_int awaited = CL_COMPLETE) {
-    auto promise = std::make_unique<std::promise<cl_int>>();
-    auto future = promise->get_future();
-    const auto keep = [](cl_event, cl_int status, void* data) {
-      std::unique_ptr<std::promise<cl_int>>(static_cast<std::promise<cl_int>*>(data))->set_value(status);
-    };
-    ok(clSetEventCallback(event, awaited, keep, promise.release()));
-    return future;
   }
 
   const Owned<cl_mem> total = buffer({0});

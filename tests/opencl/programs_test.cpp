@@ -48,6 +48,7 @@ TEST_P(Programs, IncludePathsStartFromTheCurrentDirectory) {
         value + 10);
   }
   current_path(former);
+  EXPECT_EQ(result_of(kernel("kernel void k(global int* out) { *out = MORE; }", "-I \"\" -DMORE=10 -I")), 10);
 }
 
 TEST_P(Programs, AFailedBuildHasALogAndCanBeTriedAgain) {
@@ -107,6 +108,28 @@ TEST_P(Programs, KernelsTakeStructsVectorsLocalMemoryNullAndAnOffset) {
   EXPECT_THAT(read(out), ElementsAre(0, 0, 1231, 0));
   EXPECT_EQ(info<std::string>(clGetKernelArgInfo, mixed, 2, CL_KERNEL_ARG_NAME), "vector");
   EXPECT_GE(info<cl_ulong>(clGetKernelWorkGroupInfo, mixed, device, CL_KERNEL_LOCAL_MEM_SIZE), 64);
+}
+
+TEST_P(Programs, AKernelTakesAStructOfThousandsOfBytes) {
+  const auto last = kernel(
+      "typedef struct { int all[500]; } Table; kernel void k(global int* out, Table table) { *out = "
+      "table.all[499]; }");
+  ok(clSetKernelArg(last, 1, 2000, counting(500).data()));
+  EXPECT_EQ(result_of(last), 499);
+}
+
+TEST_P(Programs, ALaunchWithNoLocalSizeGetsTheRequiredOne) {
+  const auto pairs = kernel(
+      "__attribute__((reqd_work_group_size(2, 1, 1))) kernel void k(global int* out) { *out = "
+      "get_local_size(0); }");
+  const auto out = buffer({0});
+  set_arguments(pairs, out);
+  const auto launch = [&](std::size_t global) {
+    return clEnqueueNDRangeKernel(queue, pairs, 1, nullptr, &global, nullptr, 0, nullptr, nullptr);
+  };
+  EXPECT_EQ(launch(3), CL_INVALID_WORK_GROUP_SIZE);
+  EXPECT_EQ(launch(4), CL_SUCCESS);
+  EXPECT_THAT(read(out), ElementsAre(2));
 }
 
 TEST_P(Programs, WrongLaunchesAreRefusedAtOnce) {

@@ -64,6 +64,34 @@ TEST_P(Queues, OnlyOneThatAsksForItSpins) {
   EXPECT_GT(cost_of_waiting(queue_with({CL_QUEUE_WAIT_LULL, CL_QUEUE_WAIT_SPIN_LULL})), 3 * sleeping);
 }
 
+TEST_P(Queues, NeitherTheWorkerNorTheDaemonSpinsForAnyKindOfWait) {
+  const auto values = buffer({0, 0});
+  const auto slow = kernel(slow_source);
+  set_arguments(slow, values, 60'000'000);
+  ok(wait_for(run(slow, 1)));
+  std::vector<pid_t> processes = workers();
+  processes.insert(processes.end(), {::getpid(), shared_daemon().pid()});
+  const auto used_by_all = [&] {
+    std::chrono::nanoseconds used{};
+    for (const pid_t process : processes)
+      if (clockid_t clock{}; ::clock_getcpuclockid(process, &clock) == 0) used += time_on(clock);
+    return used;
+  };
+  // There the kernel itself takes a core of the worker's.
+  const bool is_on_host = info<cl_bool>(clGetDeviceInfo, device, CL_DEVICE_HOST_UNIFIED_MEMORY);
+
+  const std::array<std::function<void(cl_event)>, 4> waits{
+      [&](cl_event) { ok(clFinish(queue)); }, [&](cl_event event) { ok(wait_for(event)); },
+      [&](cl_event) { read(values); }, [&](cl_event event) { callback_of(event).wait(); }};
+  for (const auto& wait : waits) {
+    const auto used = used_by_all();
+    const auto start = time_on(CLOCK_MONOTONIC);
+    wait(run(slow, 1));
+    EXPECT_LT(1.0 * (used_by_all() - used) / (time_on(CLOCK_MONOTONIC) - start), is_on_host + 0.25)
+        << "wait " << &wait - waits.data();
+  }
+}
+
 TEST_P(Queues, AFastOneDoesNotWaitForASlowOne) {
   if (info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS) < 2)
     GTEST_SKIP() << "one compute unit";
@@ -81,6 +109,39 @@ TEST_P(Queues, AFastOneDoesNotWaitForASlowOne) {
   EXPECT_EQ(read(fast_values)[0], 2);
   EXPECT_GT(status_of(slow), CL_COMPLETE);
   ok(wait_for(slow));
+}
+
+TEST_P(Queues, ALaunchThatOnlyTheDriverCanJudgeRunsOrFailsItsOwnCall) {
+  const auto largest = info<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  const auto values = buffer(Ints(largest));
+  const auto add = adder();
+  set_arguments(add, values, 1);
+  int accepted = 0;
+  for (const std::size_t items : {largest / 4, largest, largest / 4, largest})
+    accepted +=
+        clEnqueueNDRangeKernel(queue, add, 1, nullptr, &items, &items, 0, nullptr, nullptr) == CL_SUCCESS;
+  EXPECT_GE(accepted, 2);
+  EXPECT_EQ(read(values)[0], accepted);
+}
+
+TEST_P(Queues, ALaunchThatTheDriverRefusesLaterIsReportedOnce) {
+  const auto items = info<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  const auto values = buffer(Ints(items));
+  const auto add = adder();
+  set_arguments(add, values, 1);
+  int launches = 0;
+  for (const bool polls : {false, true}) {
+    // So that the refusal comes after all commands have been taken.
+    const auto gate = user_event();
+    enqueue({gate}, clEnqueueNDRangeKernel, queue, add, 1, nullptr, &items, &items);
+    int result = 0;
+    const auto last = enqueue({}, clEnqueueReadBuffer, queue, values, CL_FALSE, 0, 4, &result);
+    ok(clSetUserEventStatus(gate, CL_COMPLETE));
+    ASSERT_TRUE(eventually([&] { return status_of(last) <= CL_COMPLETE; }));
+    const cl_int code = polls ? clEnqueueBarrier(queue) : wait_for(last);
+    EXPECT_EQ(code, result == ++launches ? CL_SUCCESS : CL_OUT_OF_RESOURCES);
+    EXPECT_EQ(clFinish(queue), CL_SUCCESS);
+  }
 }
 
 TEST_P(Queues, ThreadsShareOneAndMakeTheirOwn) {

@@ -1,4 +1,5 @@
 add_library(gpu_disguise MODULE gpu_disguise.cpp)
+target_include_directories(gpu_disguise PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(gpu_disguise SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
 
 lull_add_test(remote_tests

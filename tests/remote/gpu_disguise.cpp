@@ -4,7 +4,10 @@
 #include <CL/cl_layer.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
+
+#include "proto/environment.hpp"
 
 namespace {
 
@@ -18,6 +21,22 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t size, void* 
   if (name == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
   if (name == CL_DEVICE_VENDOR_ID) *static_cast<cl_uint*>(value) = 0x10de;
   return status;
+}
+
+cl_int group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info name, size_t size,
+                  void* value, size_t* size_returned) {
+  const cl_int status = real->clGetKernelWorkGroupInfo(kernel, device, name, size, value, size_returned);
+  if (status == CL_SUCCESS && value && name == CL_KERNEL_WORK_GROUP_SIZE) *static_cast<size_t*>(value) = 256;
+  return status;
+}
+
+// A card refuses a large group when its registers do not suffice, which no query foretells.
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+              const size_t* global, const size_t* local, cl_uint count, const cl_event* awaited,
+              cl_event* event) {
+  if (local && local[0] > 1024) return CL_OUT_OF_RESOURCES;
+  return real->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, awaited,
+                                      event);
 }
 
 }  // namespace
@@ -38,6 +57,9 @@ extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint entries, co
   real = target;
   std::memcpy(&own, target, *entries_returned * sizeof(void*));
   own.clGetDeviceInfo = device_info;
+  own.clGetKernelWorkGroupInfo = group_info;
+  // A program that has the layer too must not be refused before lull's driver is asked.
+  if (std::getenv(lull::worker_variable)) own.clEnqueueNDRangeKernel = launch;
   *table = &own;
   return CL_SUCCESS;
 }

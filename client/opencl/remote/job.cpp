@@ -1,5 +1,7 @@
 #include "client/opencl/remote/job.hpp"
 
+#include <thread>
+
 #include "client/opencl/remote/connection.hpp"
 
 namespace lull::remote {
@@ -39,6 +41,14 @@ cl_int Job::wait() const {
     return status_of(error);
   }
   return status();
+}
+
+// Nothing wakes us for this. The worker notes a record's launch after the driver's call.
+void Job::await_acceptance() const {
+  detail::Lane& lane = track_->lane;
+  for (const TimePoint start = Clock::now(); !has_ended() && lane.timing(last_).sequence < last_;)
+    std::this_thread::sleep_for(std::clamp<Duration>((Clock::now() - start) / 8, 50us, 10ms));
+  if (lane.refusal_among(last_, last_)) lane.throw_if_refused(last_);
 }
 
 Times Job::times() const { return times_ && status() <= CL_COMPLETE ? *times_ : Times{}; }

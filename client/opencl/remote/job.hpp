@@ -31,6 +31,8 @@ class Job {
   cl_int status() const;
   // Blocks, in the way that the job's queue waits. Returns the last status.
   cl_int wait() const;
+  // Blocks until the driver has been given a launch, and throws if it refused. That is not reported again.
+  void await_acceptance() const;
   // Of a job that has ended in a profiled queue, however long ago.
   Times times() const;
   // Why a job failed, in words for the user.

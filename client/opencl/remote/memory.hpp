@@ -33,8 +33,8 @@ class Memory {
   // Of a buffer. A kernel takes a part that starts at a multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN.
   Memory part(std::size_t offset, std::size_t bytes) const { return {storage_, offset_ + offset, bytes}; }
 
-  // Of pinned memory, and of a buffer on a device that works on host memory; otherwise null. To map such a
-  // buffer is to wait for `Queue::mark`.
+  // Of pinned memory, and of a buffer on a device that works on host memory; otherwise null. A read
+  // or write between such a buffer and its own address copies nothing.
   std::byte* host_address() const;
 
   const Storage* storage() const { return storage_.get(); }

@@ -63,8 +63,8 @@ void Stream::after(const Job& job) {
          {.awaited = job.track_, .awaited_sequence = job.last_, .awaited_times = job.times_});
 }
 
-Job Stream::mark(cl_ulong start) {
-  Epilogue epilogue{.sequence = track_.lane.last_sequence()};
+Job Stream::mark(cl_ulong start, Epilogue epilogue) {
+  epilogue.sequence = track_.lane.last_sequence();
   Job result = job(epilogue.sequence + 1, epilogue.sequence, epilogue, start);
   track_.catch_up();
   if (!epilogue.is_empty()) track_.add(std::move(epilogue));

@@ -27,7 +27,7 @@ class Stream {
   Job submit(const RecordHeader& record, Epilogue epilogue = {});
   void after(const Job& job);
   // A job with no record, for what the client has done by itself since `start`.
-  Job mark(cl_ulong start);
+  Job mark(cl_ulong start, Epilogue epilogue = {});
   // 0 unless the queue is profiled.
   cl_ulong stamp() const { return track_.lane.kind().is_timed ? now() : 0; }
 

@@ -38,9 +38,19 @@ std::optional<Place> Transfer::find_pinned() const {
   return allocation->block->place(offset, host_.layout.reach());
 }
 
+HostBox Transfer::in_place() const {
+  return {memory_.host_address() + (device_.place.offset - place_of(memory_).offset), device_.layout};
+}
+
+// So it is with a map in place, and its unmap.
+bool Transfer::has_one_end() const {
+  return memory_.host_address() && in_place().address == host_.address && device_.layout.is_tight() &&
+         host_.layout.is_tight();
+}
+
 bool Transfer::is_too_large_to_stage() const {
   const std::size_t bytes = host_.layout.bytes();
-  if (pinned_) return false;
+  if (pinned_ || has_one_end()) return false;
   if (bytes > most_staged_at_once) return true;
   if (connection_.staged_bytes + bytes <= most_staged_in_all) return false;
   for (Track* track : connection_.tracks()) track->catch_up();
@@ -73,6 +83,7 @@ Job Transfer::run(bool blocking) {
     track.lane.wait(sequence);
     track.catch_up();
   });
+  if (has_one_end()) return keep_order(blocking);
   blocking |= is_too_large_to_stage();
   const bool is_in_place = memory_.host_address();
   const bool is_plain = !device_.image_origin && device_.layout.is_tight() && host_.layout.is_tight();
@@ -90,8 +101,7 @@ Job Transfer::run(bool blocking) {
 
 Job Transfer::copy_in_place() {
   const cl_ulong start = stream_.stamp();
-  const HostBox buffer{memory_.host_address() + (device_.place.offset - place_of(memory_).offset),
-                       device_.layout};
+  const HostBox buffer = in_place();
   copy_box(*connection_.core, is_write_ ? host_ : buffer, is_write_ ? buffer : host_);
   return stream_.mark(start);
 }
@@ -102,6 +112,15 @@ Job Transfer::copy_in_pieces() {
   detail::Staging staging({&allocation, device_.place.offset - allocation.block->offset, device_.place.size});
   is_write_ ? staging.upload(host_.address) : staging.download(host_.address);
   return stream_.mark(start);
+}
+
+// Nothing has to move, but a write from that memory must wait for what earlier jobs put there.
+Job Transfer::keep_order(bool blocking) {
+  Stream::Turn turn = stream_.take_turn();
+  Job job = stream_.mark(0, {.destination = is_write_ ? std::nullopt : std::optional(host_)});
+  turn.unlock();
+  if (blocking) job.wait();
+  return job;
 }
 
 Job Transfer::stage() {

@@ -15,6 +15,9 @@ class Transfer {
 
  private:
   std::optional<Place> find_pinned() const;
+  // The device's end, if that is in host memory.
+  HostBox in_place() const;
+  bool has_one_end() const;
   bool is_too_large_to_stage() const;
   // Visits the reads that must have delivered before the host's memory is touched.
   template <class Visit>
@@ -24,6 +27,7 @@ class Transfer {
   Job copy_in_place();
   Job copy_in_pieces();
 
+  Job keep_order(bool blocking);
   Job stage();
   Job submit(const CopyEnd& on_host, Epilogue epilogue);
 

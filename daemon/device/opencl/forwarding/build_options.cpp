@@ -31,12 +31,13 @@ BuildOptions::BuildOptions(std::string_view options, const std::filesystem::path
   // Drivers look in the current directory first.
   if (has_includes || options.find("-include") != options.npos) add_folder(directory);
   for (std::string_view word; !(word = take_word(options)).empty();) {
-    std::string folder(!word.starts_with("-I") ? "" : word.size() > 2 ? word.substr(2) : take_word(options));
-    std::erase(folder, '"');
-    if (folder.empty())
+    if (!word.starts_with("-I")) {
       text_.append(" ").append(word);
-    else
-      add_folder(directory / folder);
+      continue;
+    }
+    std::string folder(word.size() > 2 ? word.substr(2) : take_word(options));
+    std::erase(folder, '"');
+    add_folder(directory / folder);
   }
 }
 
