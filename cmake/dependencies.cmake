@@ -9,6 +9,12 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 # As headers only, which spares every worker one more library to load.
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
+find_path(SYSTEMD_INCLUDE_DIR systemd/sd-daemon.h REQUIRED)
+find_library(SYSTEMD_LIBRARY systemd REQUIRED)
+add_library(libsystemd INTERFACE)
+target_include_directories(libsystemd SYSTEM INTERFACE ${SYSTEMD_INCLUDE_DIR})
+target_link_libraries(libsystemd INTERFACE ${SYSTEMD_LIBRARY})
+
 # Drivers are loaded at run time, so the build takes only their headers.
 find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 add_library(opencl_headers INTERFACE)

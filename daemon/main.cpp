@@ -1,6 +1,5 @@
 #include <fcntl.h>
 #include <malloc.h>
-#include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -9,6 +8,7 @@
 #include <csignal>
 
 #include "daemon/settings/settings_file.hpp"
+#include "daemon/supervisor/log.hpp"
 #include "daemon/supervisor/supervisor.hpp"
 #include "daemon/worker/worker.hpp"
 #include "proto/fail.hpp"
@@ -18,12 +18,14 @@
 namespace lull::daemon {
 namespace {
 
-constexpr Duration on_demand_idle_exit = 10min;
+constexpr Duration usual_idle_exit = 10min;
 
 struct Options {
   std::string socket;
   std::string config;
   std::optional<double> keep_warm_seconds;
+  bool only_checks = false;
+  std::optional<double> drain_seconds;
   std::optional<double> idle_exit_seconds;
   std::string log_level;
   bool is_on_demand = false;
@@ -39,6 +41,8 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--config", options.config,
                  "The TOML file of settings; by default the first of the usual ones")
       ->type_name("FILE");
+  app.add_flag("--check", options.only_checks, "Only check the file of settings");
+  app.add_option("--drain", options.drain_seconds, "How long running jobs may delay a stop")->check(seconds);
   app.add_option("--keep-warm", options.keep_warm_seconds,
                  "How long an empty worker waits for the next client")
       ->check(seconds);
@@ -78,12 +82,18 @@ void go_into_background(const std::filesystem::path& log) {
   ::dup2(file.get(), STDERR_FILENO);
 }
 
-Settings settings_for(const Options& options) {
-  Settings settings = read_settings(options.config.empty() ? usual_settings_file().native() : options.config);
+std::filesystem::path settings_file(const Options& options) {
+  return options.config.empty() ? usual_settings_file() : std::filesystem::path(options.config);
+}
+
+// `comes_back` says that the next client will have us started again.
+Settings settings_for(const Options& options, bool comes_back) {
+  Settings settings = read_settings(settings_file(options));
   if (!options.log_level.empty()) settings.log_level = options.log_level;
   if (options.keep_warm_seconds) settings.keep_warm = to_duration(*options.keep_warm_seconds);
+  if (options.drain_seconds) settings.drain_time = to_duration(*options.drain_seconds);
   if (options.idle_exit_seconds) settings.idle_exit = to_duration(*options.idle_exit_seconds);
-  if (options.is_on_demand && !settings.idle_exit) settings.idle_exit = on_demand_idle_exit;
+  if (comes_back && !settings.idle_exit) settings.idle_exit = usual_idle_exit;
   if (settings.idle_exit == Duration::max()) settings.idle_exit.reset();
   return settings;
 }
@@ -93,20 +103,52 @@ Settings settings_from_supervisor() {
   return parse_settings(text ? text : "", settings_variable);
 }
 
-void run_supervisor(const Options& options) {
-  const Settings settings = settings_for(options);
-  spdlog::set_level(spdlog::level::from_str(settings.log_level));
+void check_settings(const Options& options) {
+  const std::filesystem::path file = settings_file(options);
+  read_settings(file);
+  fmt::print("{}\n",
+             file.empty() ? "there is no file of settings" : printable(file.native()) + " is in order");
+}
+
+// Returns nothing if a client started us, and another daemon can serve it.
+std::optional<Listener> claim_socket(const Options& options) {
   const std::filesystem::path socket = !options.socket.empty() ? std::filesystem::path(options.socket)
                                        : named_socket()        ? *named_socket()
                                                                : default_socket();
   std::optional<Listener> listener = Listener::claim(socket);
-  if (!listener && options.is_on_demand) return;
-  if (!listener)
-    fail(ErrorCode::no_daemon, "another lulld is listening on {}; `lull stop` ends it", socket.string());
-  if (options.is_on_demand) go_into_background(socket.parent_path() / "log");
+  if (!listener && !options.is_on_demand)
+    fail(ErrorCode::no_daemon,
+         "another lulld is listening on {}; `lull stop` ends it, or `systemctl stop` its socket unit",
+         socket.string());
+  return listener;
+}
+
+void run_supervisor(const Options& options) {
+  // Until the loop takes it, a reload must not kill us.
+  std::signal(SIGHUP, SIG_IGN);
+  // It is that of the service which our client belongs to.
+  if (options.is_on_demand) ::unsetenv("NOTIFY_SOCKET");
+
+  std::optional<Listener> listener = Listener::inherit();
+  const auto read = [&, comes_back = listener || options.is_on_demand] {
+    return settings_for(options, comes_back);
+  };
+  Settings settings;
+  try {
+    settings = read();
+  } catch (const Error& error) {
+    if (listener)
+      listener->turn_away({ErrorCode::no_daemon, fmt::format("cannot start the daemon: {}", error.what())});
+    throw;
+  }
+  set_log_level(settings.log_level);
+
+  if (!listener) listener = claim_socket(options);
+  if (!listener) return;
+  if (options.is_on_demand) go_into_background(listener->path().parent_path() / "log");
   allow_all_descriptors();
-  spdlog::info("lulld {} is listening on {}", LULL_VERSION, printable(socket.string()));
-  supervise(std::move(*listener), settings);
+  spdlog::info("lulld {} is listening on {}", LULL_VERSION, printable(listener->path().string()));
+  supervise(std::move(*listener), std::move(settings), read);
 }
 
 int run(int count, char** words) {
@@ -122,13 +164,15 @@ int run(int count, char** words) {
   ::prctl(PR_SET_NAME, options.worker_device.empty() ? "lulld" : "lull-worker");
   std::signal(SIGPIPE, SIG_IGN);
   reuse_memory_of_frames();
-  spdlog::set_default_logger(spdlog::stderr_logger_mt("lulld"));
-  spdlog::set_pattern("%Y-%m-%d %T.%e [%P] %l: %v");
-  spdlog::set_level(spdlog::level::from_str(options.log_level));
+  start_log();
+  set_log_level(options.log_level);
 
   if (!options.worker_device.empty()) run_worker(options.worker_device, settings_from_supervisor());
-  options.back_end_to_discover.empty() ? run_supervisor(options)
-                                       : run_discovery(options.back_end_to_discover);
+  if (!options.back_end_to_discover.empty()) {
+    run_discovery(options.back_end_to_discover);
+  } else {
+    options.only_checks ? check_settings(options) : run_supervisor(options);
+  }
   return 0;
 }
 
@@ -139,7 +183,7 @@ int main(int count, char** words) {
   try {
     return lull::daemon::run(count, words);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "lulld: %s\n", lull::printable_lines(error.what()).c_str());
+    lull::daemon::log_last_words(error.what());
     const auto* own = dynamic_cast<const lull::Error*>(&error);
     return own && own->code() == lull::ErrorCode::invalid_argument ? 2 : 1;
   }

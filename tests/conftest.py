@@ -26,7 +26,9 @@ def running_daemon(prefix, *options, **variables):
         socket = Path(folder, "socket")
         env = {name: value for name, value in os.environ.items() if not name.startswith("LULL_")}
         env |= {"LULL_SOCKET": str(socket), "XDG_CACHE_HOME": f"{folder}/cache"}
-        process = subprocess.Popen([prefix / "bin/lulld", "--socket", socket, *options], env=env | variables)
+        no_settings = [] if "--config" in options else ["--config", os.devnull]
+        command = [prefix / "bin/lulld", "--socket", socket, *no_settings, *options]
+        process = subprocess.Popen(command, env=env | variables)
         try:
             eventually(lambda: socket.exists() or process.poll() is not None)
             assert process.poll() in (None, 0), "lulld failed before it listened"

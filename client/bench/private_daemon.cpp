@@ -23,8 +23,8 @@ Process start(const Setup& setup, std::optional<std::chrono::seconds> keep_warm)
     const int log = ::open(log_file(setup).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     ::dup2(log, STDOUT_FILENO);
     ::dup2(log, STDERR_FILENO);
-    ::execl(program.c_str(), program.c_str(), "--socket", socket.c_str(), keep_warm ? "--keep-warm" : nullptr,
-            warm_seconds.c_str(), nullptr);
+    ::execl(program.c_str(), program.c_str(), "--config=/dev/null", "--socket", socket.c_str(),
+            keep_warm ? "--keep-warm" : nullptr, warm_seconds.c_str(), nullptr);
     std::perror(program.c_str());
     return 127;
   });

@@ -45,6 +45,8 @@ class Channel::Socket : public std::enable_shared_from_this<Socket> {
       });
   }
 
+  bool has_unsent() const { return unsent_bytes_ > 0; }
+
   void set_paused(bool paused) {
     is_paused_ = paused;
     await_input();
@@ -174,6 +176,7 @@ void Channel::send(const Message& message, Descriptor descriptor) {
 }
 
 void Channel::forward(std::string frame) { socket_->send(std::move(frame), {}); }
+bool Channel::has_unsent() const { return socket_->has_unsent(); }
 void Channel::when_sent(Task task) { socket_->when_sent(std::move(task)); }
 void Channel::pause() { socket_->set_paused(true); }
 void Channel::resume() { socket_->set_paused(false); }

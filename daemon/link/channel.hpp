@@ -45,6 +45,7 @@ class Channel {
   // Does nothing once the peer is gone.
   void send(const Message& message, Descriptor descriptor = {});
   void forward(std::string frame);
+  bool has_unsent() const;
 
   // While paused, only the peer's hanging up is noticed.
   void pause();

@@ -67,10 +67,15 @@ Connection::Connection(const Services& services, Descriptor socket, pid_t pid, T
 void Connection::describe(wire::Status::Client& client) const {
   client.set_pid(pid_);
   client.set_name(hello_.name());
-  client.set_worker_pid(tenant_ ? services_.workers.worker_of(*tenant_) : 0);
+  client.set_worker_pid(worker());
 }
 
 void Connection::tell(const Error& error) { finish(failure_reply(0, error)); }
+
+void Connection::take_no_more() {
+  takes_requests_ = false;
+  channel_.pause();
+}
 
 void Connection::handle(SkimmedRequest& incoming) {
   const wire::Request& request = incoming.request;
@@ -204,7 +209,7 @@ void Connection::finish(wire::Reply reply, Descriptor descriptor) {
 void Connection::take_next() {
   pending_.reset();
   is_relaying_ = false;
-  channel_.resume();
+  if (takes_requests_) channel_.resume();
 }
 
 // A client that has shut only its sending side still reads.

@@ -27,7 +27,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool is_client() const { return is_client_; }
   void describe(wire::Status::Client& client) const;
 
+  // 0 while it has none.
+  pid_t worker() const { return tenant_ ? services_.workers.worker_of(*tenant_) : 0; }
+
   void tell(const Error& error);
+
+  // For the drain. The request under way is still answered.
+  void take_no_more();
+  bool owes_result() const { return is_relaying_ || (relay_ && channel_.has_unsent()); }
 
  private:
   void handle(SkimmedRequest& incoming);
@@ -56,6 +63,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   wire::Hello hello_;
   Environment driver_variables_;
   bool is_client_ = false;
+  bool takes_requests_ = true;
   std::optional<std::uint64_t> pending_;  // the id of the request under way
 
   std::optional<TenantId> tenant_;

@@ -2,20 +2,26 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "daemon/supervisor/connection.hpp"
-#include "proto/messages.hpp"
+#include "daemon/supervisor/log.hpp"
+#include "daemon/supervisor/notifier.hpp"
 #include "proto/rendezvous.hpp"
+#include "proto/text.hpp"
 
 namespace lull::daemon {
 namespace {
 
+constexpr Duration drain_check_interval = 5ms;
+
 class Supervisor {
  public:
-  Supervisor(Listener listener, const Settings& settings)
+  Supervisor(Listener listener, Settings settings, std::function<Settings()> reread)
       : listener_(std::move(listener)),
-        settings_(settings),
+        settings_(std::move(settings)),
+        reread_(std::move(reread)),
         children_(std::in_place, loop_, settings_),
         discovery_(loop_, *children_, settings_),
         workers_(loop_, *children_, settings_),
@@ -24,16 +30,21 @@ class Supervisor {
                   discovery_,
                   workers_,
                   [this](wire::Status& status) { describe(status); },
-                  [this] { loop_.stop(); }} {}
+                  [this] { begin_to_stop(); }},
+        notifier_(
+            loop_, [this] { return count_clients(); }, [this] { return connections_.empty(); }) {}
 
   void run() {
-    const Subscription termination = loop_.on_signals({SIGTERM, SIGINT}, [this] { loop_.stop(); });
+    const Subscription termination =
+        loop_.on_signals({SIGTERM, SIGINT}, [this] { is_stopping() ? loop_.stop() : begin_to_stop(); });
+    const Subscription hang_up = loop_.on_signals({SIGHUP}, [this] {
+      if (!is_stopping()) notifier_.reloading([this] { return reload(); });
+    });
     listen();
     count_down_if_idle();
+    notifier_.ready();
     loop_.run();
 
-    spdlog::info("stopping");
-    listener_.withdraw();
     for (const auto& [id, connection] : connections_)
       if (connection->is_client()) connection->tell(Error(ErrorCode::device_lost, "the daemon was stopped"));
     // Connections close after this, so whoever asked for the stop finds the devices free.
@@ -41,12 +52,54 @@ class Supervisor {
   }
 
  private:
+  std::string reload() {
+    try {
+      Settings fresh = reread_();
+      if (fresh.text != settings_.text) workers_.outdate();
+      settings_ = std::move(fresh);
+    } catch (const std::exception& error) {
+      std::string complaint = "the old settings stay: " + printable(error.what());
+      spdlog::error("{}", complaint);
+      return complaint;
+    }
+    set_log_level(settings_.log_level);
+    spdlog::info("reloaded the settings");
+    count_down_if_idle();
+    return "";
+  }
+
+  bool is_stopping() const { return drain_ends_ != never; }
+
+  void begin_to_stop() {
+    if (is_stopping()) return;
+    spdlog::info("stopping");
+    drain_ends_ = Clock::now() + settings_.drain_time;
+    notifier_.stopping(settings_.drain_time);
+    accepting_ = nullptr;
+    listener_.withdraw();
+    for (const auto& [id, connection] : connections_) connection->take_no_more();
+    stop_once_drained();
+  }
+
+  void stop_once_drained() {
+    // A plain job takes several turns of its worker, which must go on until the result is with the client.
+    std::set<pid_t> still_needed;
+    for (const auto& [id, connection] : connections_)
+      if (connection->owes_result()) still_needed.insert(connection->worker());
+    if (workers_.drain(still_needed) && still_needed.empty()) return loop_.stop();
+    if (Clock::now() >= drain_ends_) {
+      spdlog::warn("the time to drain is over; ending the jobs that still run");
+      return loop_.stop();
+    }
+    next_drain_check_ = loop_.after(drain_check_interval, [this] { stop_once_drained(); });
+  }
+
   void listen() {
     accepting_ = loop_.whenever_readable(duplicate(listener_.descriptor()), [this] { accept(); });
   }
 
   void accept() {
-    Descriptor socket(::accept4(listener_.descriptor(), nullptr, nullptr, SOCK_CLOEXEC));
+    Descriptor socket = listener_.accept();
     if (!socket) {
       if (errno != EMFILE && errno != ENFILE) return;
       // The socket stays readable, so trying again at once would spin.
@@ -57,20 +110,29 @@ class Supervisor {
     const ucred peer = peer_of(socket.get());
     if (peer.uid != ::geteuid() && peer.uid != 0) {
       const Error refusal(ErrorCode::no_daemon, fmt::format("this daemon serves only user {}", ::geteuid()));
-      send_bytes(socket.get(), encode_frame(failure_reply(0, refusal)), -1, false);
-      return;
+      return Listener::refuse(socket, refusal);
     }
     const std::uint64_t id = ++last_id_;
     connections_[id] = std::make_shared<Connection>(services_, std::move(socket), peer.pid, [this, id] {
       connections_.erase(id);
-      count_down_if_idle();
+      note_change();
     });
-    idle_ = nullptr;
+    note_change();
+  }
+
+  void note_change() {
+    notifier_.note_change();
+    count_down_if_idle();
   }
 
   void count_down_if_idle() {
+    idle_ = nullptr;
     if (settings_.idle_exit && connections_.empty())
-      idle_ = loop_.after(*settings_.idle_exit, [this] { loop_.stop(); });
+      idle_ = loop_.after(*settings_.idle_exit, [this] { begin_to_stop(); });
+  }
+
+  std::size_t count_clients() const {
+    return std::ranges::count_if(connections_, [](const auto& entry) { return entry.second->is_client(); });
   }
 
   void describe(wire::Status& status) const {
@@ -86,22 +148,26 @@ class Supervisor {
   }
 
   Listener listener_;
-  const Settings settings_;
+  Settings settings_;
+  const std::function<Settings()> reread_;
   EventLoop loop_;
   std::optional<Children> children_;
   Discovery discovery_;
   WorkerPool workers_;
   const Connection::Services services_;
+  Notifier notifier_;
   std::map<std::uint64_t, std::shared_ptr<Connection>> connections_;
   std::uint64_t last_id_ = 0;
   Subscription accepting_;
   Subscription idle_;
+  TimePoint drain_ends_ = never;
+  Subscription next_drain_check_;
 };
 
 }  // namespace
 
-void supervise(Listener listener, const Settings& settings) {
-  Supervisor(std::move(listener), settings).run();
+void supervise(Listener listener, Settings settings, std::function<Settings()> reread) {
+  Supervisor(std::move(listener), std::move(settings), std::move(reread)).run();
 }
 
 }  // namespace lull::daemon

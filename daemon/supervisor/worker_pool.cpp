@@ -125,6 +125,7 @@ void WorkerPool::dismiss(TenantId tenant) {
 
 void WorkerPool::hear(Worker& worker, const wire::Report& report) {
   if (report.has_counted() && !worker.awaiting_count.empty()) worker.awaiting_count.pop_front();
+  worker.is_drained |= report.has_drained();
   if (report.has_fault()) {
     worker.fault = from_wire(report.fault());
     end(worker);
@@ -142,6 +143,7 @@ void WorkerPool::hear(Worker& worker, const wire::Report& report) {
 
 void WorkerPool::review(Worker& worker) {
   if (!worker.tenants.empty() || worker.is_ending) return;
+  if (worker.is_outdated && worker.is_warm()) return end(worker);
   const Duration stay = worker.is_warm()    ? settings_.keep_warm
                         : worker.is_held_up ? time_to_drain
                                             : time_to_free;
@@ -210,6 +212,25 @@ pid_t WorkerPool::worker_of(TenantId tenant) const {
   const auto found =
       std::ranges::find_if(workers_, [&](const Worker& worker) { return worker.tenants.contains(tenant); });
   return found == workers_.end() ? 0 : found->process.pid;
+}
+
+void WorkerPool::outdate() {
+  for (Worker& worker : workers_) {
+    worker.is_outdated = true;
+    if (worker.is_warm()) end(worker);
+  }
+}
+
+bool WorkerPool::drain(const std::set<pid_t>& spared) {
+  wire::Order order;
+  order.mutable_drain();
+  bool is_done = true;
+  for (Worker& worker : workers_) {
+    if (worker.tenants.empty() || spared.contains(worker.process.pid)) continue;
+    if (!std::exchange(worker.is_draining, true)) worker.process.channel->send(order);
+    is_done &= worker.is_drained;
+  }
+  return is_done;
 }
 
 void WorkerPool::update_counters(Task on_updated) {

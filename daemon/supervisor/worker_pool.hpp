@@ -35,6 +35,11 @@ class WorkerPool {
   // 0 while it has none.
   pid_t worker_of(TenantId tenant) const;
 
+  // Today's workers serve no further client or group, since they have the settings of their start.
+  void outdate();
+  // Has all but `spared` start no more jobs. Returns whether their clients' running jobs have ended.
+  bool drain(const std::set<pid_t>& spared);
+
   // Calls back once the workers' counters are up to date, or soon in any case.
   void update_counters(Task on_updated);
   void describe(wire::Status& status) const;
@@ -50,6 +55,9 @@ class WorkerPool {
     std::optional<Error> fault;
     bool is_held_up = false;  // by a kernel or a compile for those who are leaving
     bool is_ending = false;
+    bool is_outdated = false;
+    bool is_draining = false;
+    bool is_drained = false;
     Subscription timer;
     TimePoint vacant_since;
     std::list<std::shared_ptr<void>> awaiting_count;

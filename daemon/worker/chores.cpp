@@ -14,6 +14,8 @@ bool Chores::run_if_drained(std::span<Lane* const> lanes, TimePoint now) {
     return false;
   }
 
+  if (is_closed_ && std::ranges::any_of(lanes, &Lane::is_amid_job)) return false;
+
   // A client that leaves brings many at once, and the others get their turn in between.
   constexpr Duration longest_stint = 200us;
   for (const TimePoint end = Clock::now() + longest_stint; !tasks_.empty() && Clock::now() < end;) {
@@ -40,6 +42,7 @@ void Chores::review_standstill(std::span<Lane* const> lanes, TimePoint now) {
 }
 
 bool Chores::let_launch(Lane& lane) const {
+  if (is_closed_) return lane.is_amid_job();
   return !is_draining_ || (older_.size() > older_.count(&lane) && !barred_.contains(&lane));
 }
 

@@ -14,8 +14,10 @@ namespace lull::daemon {
 // thread.
 class Chores {
  public:
-  bool empty() const { return tasks_.empty(); }
+  bool empty() const { return tasks_.empty() && !is_closed_; }
   void add(Task task) { tasks_.push_back(std::move(task)); }
+  // From now on lanes only finish the jobs that they have begun, and it never counts as empty.
+  void close() { is_closed_ = true; }
 
   // Call it after the lanes have retired what they can. Returns whether any chore ran.
   bool run_if_drained(std::span<Lane* const> lanes, TimePoint now);
@@ -31,6 +33,7 @@ class Chores {
 
   std::deque<Task> tasks_;
   bool is_draining_ = false;
+  bool is_closed_ = false;
   // What each lane had in flight when the drain began, while any of that is left.
   std::unordered_map<Lane*, std::uint64_t> older_;
   // Then nobody launches. Lanes that outlast this standstill are barred, and become the older ones.

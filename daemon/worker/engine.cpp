@@ -136,6 +136,12 @@ void Engine::when_drained(Task task) {
 
 void Engine::admit(std::shared_ptr<Tenant> tenant) { tenants_.push_back(std::move(tenant)); }
 
+void Engine::start_no_more_jobs() {
+  chores_.close();
+  for (const auto& tenant : tenants_)
+    for (Lane* lane : tenant->lanes) lane->start_no_more_jobs();
+}
+
 void Engine::retire_finished() {
   const TimePoint now = Clock::now();
   for (Lane* lane : lanes_) lane->retire(now);

@@ -31,6 +31,7 @@ class Engine {
 
   void admit(std::shared_ptr<Tenant> tenant);
   void retire_finished();
+  void start_no_more_jobs();
 
  private:
   struct Turn {

@@ -46,8 +46,8 @@ bool Lane::retire(TimePoint now) {
 bool Lane::launch(TimePoint now, bool may_launch) {
   const std::uint64_t before = flight_.launched();
   std::optional<Command> lone_job;
-  while (may_launch && has_room(flight_.load()) && has_commands() && is_ready(commands_.pending().front()) &&
-         has_console()) {
+  while (may_launch && (starts_jobs_ || !is_between_jobs_) && has_room(flight_.load()) && has_commands() &&
+         is_ready(commands_.pending().front()) && has_console()) {
     if (flight_.is_empty()) {
       fan_.note_idle();
       if (holds_one_job()) lone_job = commands_.pending().back();

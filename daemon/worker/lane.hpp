@@ -45,6 +45,10 @@ class Lane {
   // of `also_wanted`.
   TimePoint watch(TimePoint now, std::uint64_t also_wanted);
 
+  // Whether a job has been launched in part, and its next record could follow.
+  bool is_amid_job() { return !is_between_jobs_ && has_commands() && is_ready(commands_.pending().front()); }
+  void start_no_more_jobs() { starts_jobs_ = false; }
+
   // For convoys, between `retire` and `launch`.
   std::optional<Passenger> passenger();
   // Call it before the next `count` commands go to the device. Returns the last one's number.
@@ -104,6 +108,7 @@ class Lane {
   std::uint64_t prints_until_ = 0;
   std::uint32_t offered_core_ = 0;
   bool is_between_jobs_ = true;
+  bool starts_jobs_ = true;
   Attention attention_ = Attention::needs_ringing;
   TimePoint last_activity_ = Clock::now();
   TimePoint warm_up_time_ = never;

@@ -65,6 +65,7 @@ class Worker {
       serve(is_plain ? order.serve_plain() : order.serve(), std::move(socket), is_plain);
     if (const auto session = sessions_.find(order.dismiss()); session != sessions_.end())
       session->second->end();
+    if (order.has_drain()) drain();
     if (order.has_count())
       engine_.post([this] {
         engine_.retire_finished();
@@ -72,6 +73,15 @@ class Worker {
         report.mutable_counted();
         supervisor_.send(report);
       });
+  }
+
+  void drain() {
+    engine_.post([this] { engine_.start_no_more_jobs(); });
+    engine_.when_drained([this] {
+      wire::Report report;
+      report.mutable_drained();
+      supervisor_.send(report);
+    });
   }
 
   void serve(std::uint64_t client, Descriptor socket, bool is_plain) {

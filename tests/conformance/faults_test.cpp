@@ -96,7 +96,7 @@ TEST_P(Faults, AJobThatFinishedBeforeACrashCanStillBeFollowed) {
 TEST_P(Faults, ADeadDaemonEndsTheWait) {
   for (const auto& [signal, reason] :
        {std::pair(SIGKILL, "daemon died"), std::pair(SIGTERM, "daemon was stopped")}) {
-    const PrivateDaemon doomed;
+    const PrivateDaemon doomed({"--drain=0"});
     const Client client = another_client();
     // Seconds of work.
     Job job = client.queue().submit(kernel(client, "dawdle"), over(1), client.buffer<unsigned>(1),

@@ -126,6 +126,7 @@ def test_with_no_device_each_back_end_says_why_until_a_driver_is_installed(lull,
     succeeds(lull("run", "k.cl", "--over=1", env=env))
 
 
+@pytest.mark.daemon_with("--drain=0")
 @pytest.mark.parametrize(
     ("victim", "ending", "cause"),
     [
@@ -165,6 +166,7 @@ def test_a_killed_worker_fails_only_the_plain_job_that_it_was_running(served, jo
     jobs.check(client)
 
 
+@pytest.mark.daemon_with("--drain=0")
 def test_a_stopped_daemon_answers_the_plain_job_under_way(served, jobs, status, lull):
     client, worker = served("plain")
     client.send(id=7, submit=jobs.dawdle(5))

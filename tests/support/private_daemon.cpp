@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <lull/status.hpp>
 #include <thread>
@@ -18,6 +19,7 @@ PrivateDaemon::PrivateDaemon(std::vector<std::string> options, const Environment
     : former_socket_(named_socket().value_or("")) {
   options.insert(options.begin(),
                  {"lulld", "--socket", socket(), "--log-level", "error", "--idle-exit", "120"});
+  if (std::ranges::count(options, "--config") == 0) options.emplace_back("--config=/dev/null");
   // Compiled programs are kept from run to run, in the build tree. The first of a name counts.
   Environment environment = variables;
   environment.push_back("XDG_CACHE_HOME=" + (prefix() / "test-cache").string());
