@@ -10,6 +10,7 @@ add_executable(lull_cli
   command_line.cpp
   devices.cpp
   draft_file.cpp
+  enable.cpp
   exec.cpp
   input_file.cpp
   json.cpp
@@ -21,11 +22,15 @@ add_executable(lull_cli
   outputs.cpp
   reorder.cpp
   run.cpp
+  service_unit.cpp
   status.cpp
   stop.cpp
+  systemctl.cpp
   table.cpp)
 set_target_properties(lull_cli PROPERTIES OUTPUT_NAME lull)
 target_link_libraries(lull_cli PRIVATE lull::client lull_drop_in Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(enable.cpp PROPERTIES COMPILE_DEFINITIONS
+  "LULL_BIN_TO_USER_UNITS=\"${LULL_BIN_TO_USER_UNITS}\";LULL_BIN_TO_SYSTEM_UNITS=\"${LULL_BIN_TO_SYSTEM_UNITS}\"")
 # Parsing a dozen words gains nothing from the optimizer, and CLI11 takes long to optimize.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -53,6 +53,13 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   return verb;
 }
 
+CLI::App* add_unit_verb(CLI::App& app, const char* name, const char* help, UnitOptions& unit) {
+  CLI::App* verb = app.add_subcommand(name, help);
+  verb->add_option("UNIT", unit.name, "A systemd service, such as boinc-client")->type_name("")->required();
+  verb->add_flag("--user", unit.is_users, "It is one of your own units, not the system's");
+  return verb;
+}
+
 // Where the options of `lull exec` end. Each has a value.
 int end_of_exec_options(int count, char** words) {
   int index = 2;
@@ -103,6 +110,10 @@ void obey(int count, char** words) {
     verb->add_flag("--json", json, "Print JSON");
   CLI::App* exec_verb = app.add_subcommand("exec", "Run an unmodified OpenCL program through lull");
   add_client_options(*exec_verb->footer(exec_footer)->callback([&] { exec(options, program); }), options);
+  UnitOptions unit;
+  CLI::App* enable_verb = add_unit_verb(app, "enable", "Send a service's OpenCL work through lull", unit);
+  add_client_options(*enable_verb->callback([&] { enable(unit, options); }), options);
+  add_unit_verb(app, "disable", "Undo `lull enable`", unit)->callback([&] { disable(unit); });
   app.add_subcommand("stop", "Stop the daemon")->callback(stop);
   app.add_subcommand("bench", "Time lull against direct use of the device");
 

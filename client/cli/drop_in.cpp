@@ -38,16 +38,32 @@ fs::path announce(const fs::path& driver) {
   return vendors;
 }
 
-fs::path vendors_folder() {
-  const fs::path home =
-      fs::read_symlink("/proc/self/exe").replace_filename(LULL_BIN_TO_LIB "/lull").lexically_normal();
-  const fs::path driver = home / "liblull-opencl-icd.so";
+fs::path driver_file() {
+  fs::path driver = beside_program(LULL_BIN_TO_LIB "/lull/liblull-opencl-icd.so");
   if (!fs::exists(driver))
-    fail(ErrorCode::internal, "lull's OpenCL driver is missing from {}; install lull again", home.string());
-  return names_driver(home / "vendors", driver) ? home / "vendors" : announce(driver);
+    fail(ErrorCode::internal, "lull's OpenCL driver is missing from {}; install lull again",
+         driver.parent_path().string());
+  return driver;
+}
+
+fs::path vendors_folder() {
+  const fs::path driver = driver_file();
+  const fs::path installed = driver.parent_path() / "vendors";
+  return names_driver(installed, driver) ? installed : announce(driver);
 }
 
 }  // namespace
+
+fs::path beside_program(const char* path) {
+  return fs::read_symlink("/proc/self/exe").replace_filename(path).lexically_normal();
+}
+
+fs::path installed_vendors_folder() {
+  fs::path vendors = vendors_folder();
+  if (vendors.parent_path() != driver_file().parent_path())
+    fail(ErrorCode::internal, "lull has been moved, so its units name the wrong place; install it again");
+  return vendors;
+}
 
 void choose_drop_in_driver() {
   const std::string chosen = variable("OCL_ICD_VENDORS");

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <lull/lull.hpp>
 
+#include "client/cli/client_variables.hpp"
 #include "client/cli/drop_in.hpp"
 #include "client/cli/verbs.hpp"
 #include "proto/fail.hpp"
@@ -16,17 +17,11 @@ namespace {
 constexpr int cannot_run = 126;
 constexpr int not_found = 127;
 
-void hand_down(const char* variable, const std::optional<std::string>& value) {
-  if (value) ::setenv(variable, value->c_str(), 1);
-}
-
 }  // namespace
 
 void exec(const ClientOptions& options, char** program) {
   if (!*program) fail(ErrorCode::invalid_argument, "a program is required, as in `lull exec -- clinfo`");
-  hand_down("LULL_DEVICE", options.device);
-  hand_down("LULL_WAIT", options.wait);
-  hand_down("LULL_GROUP", options.group);
+  for (const auto& [name, value] : variables_for(options)) ::setenv(name.c_str(), value.c_str(), 1);
 
   // The program could report these mistakes only as a number, or as a lack of devices.
   if (const char* wait = std::getenv("LULL_WAIT"); wait && *wait) parse_wait(wait);

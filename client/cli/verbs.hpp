@@ -28,12 +28,19 @@ struct RunOptions : ClientOptions {
   std::vector<std::string> include_folders;
 };
 
+struct UnitOptions {
+  std::string name;
+  bool is_users = false;
+};
+
 enum class Format : std::uint8_t { text, json };
 
 void run(const RunOptions& options, Format format);
 void status(Format format);
 void devices(Format format);
 void stop();
+void enable(const UnitOptions& unit, const ClientOptions& options);
+void disable(const UnitOptions& unit);
 
 // Becomes `program`, whose words end with a null pointer, with lull as its OpenCL driver.
 [[noreturn]] void exec(const ClientOptions& options, char** program);

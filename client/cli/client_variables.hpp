@@ -1,0 +1,18 @@
+#pragma once
+
+#include <map>
+
+#include "client/cli/verbs.hpp"
+
+namespace lull::cli {
+
+// The variables that hand the given options down to another program.
+inline std::map<std::string, std::string> variables_for(const ClientOptions& options) {
+  std::map<std::string, std::string> variables;
+  if (options.device) variables["LULL_DEVICE"] = *options.device;
+  if (options.wait) variables["LULL_WAIT"] = *options.wait;
+  if (options.group) variables["LULL_GROUP"] = *options.group;
+  return variables;
+}
+
+}  // namespace lull::cli
