@@ -2,7 +2,8 @@
 //
 // Each queue has one memfd: a RingHeader, a table of timings, and the ring of records. A record that starts
 // near the end of the ring runs on into spare bytes behind it, so every record is in one piece. The worker
-// trusts nothing here: it copies a record out once, and then checks and uses the copy.
+// trusts nothing here: it copies a record out once, and then checks and uses the copy. A record stays until
+// it has finished, so that the client can tell what the loss of a worker has cost.
 #pragma once
 
 #include <array>
@@ -26,6 +27,9 @@ struct Doorbell {
   std::atomic<std::uint32_t> rousings;             // a change makes the worker look at its idle queues too
   std::atomic<std::uint32_t> has_refused;          // until then, no ring needs checking for refusals
 
+  // Odd. A client rings once for each number, and remembers the last from its former worker.
+  static std::uint32_t first_sleep() { return std::uint32_t(Clock::now().time_since_epoch().count()) | 1; }
+
   void ring() {
     if (asleep) futex_bump(rings);
   }
@@ -40,10 +44,11 @@ struct RingHeader {
   alignas(128) std::atomic<std::uint64_t> written;
   // Plus 1, the core that the client will sleep on until its job ends; or 0.
   std::atomic<std::uint32_t> offered_core;
+  // Where a worker that opens the queue finds the record after `started`.
+  std::atomic<std::uint64_t> resume_at;
 
-  // The worker's.
-  alignas(128) std::atomic<std::uint64_t> consumed;
-  std::atomic<std::uint64_t> started;  // no record with a higher number has reached the device
+  // The worker's, and between two workers the client's.
+  alignas(128) std::atomic<std::uint64_t> started;  // no record with a higher number has reached the device
   alignas(128) std::atomic<Attention> attention;
   std::atomic<std::uint32_t> refusals;  // `Refused` messages, counted before their records finish
 
@@ -82,7 +87,7 @@ struct RingLayout {
 };
 
 static_assert(std::atomic<std::uint64_t>::is_always_lock_free);
-static_assert(offsetof(RingHeader, consumed) == 128 && offsetof(RingHeader, finished) == 384);
+static_assert(offsetof(RingHeader, started) == 128 && offsetof(RingHeader, finished) == 384);
 static_assert(offsetof(RingHeader, wake_at) == 512 && offsetof(RingLayout, records) == 36864);
 
 }  // namespace lull

@@ -1,5 +1,7 @@
 #include "proto/ring_writer.hpp"
 
+#include <algorithm>
+
 namespace lull {
 namespace {
 
@@ -16,6 +18,17 @@ RingWriter::RingWriter(Doorbell& doorbell)
     : doorbell_(doorbell), memory_(SharedMemory::create("lull-ring", sizeof(RingLayout))) {
   header().wake_at = no_wish;
   header().notify_at = no_wish;
+}
+
+bool RingWriter::find_room(std::size_t bytes) {
+  // Coming back here this often turns sequence numbers into positions at no cost to single jobs.
+  constexpr std::size_t stride = ring_capacity / 32;
+  if (milestones_.back().position != position_) milestones_.push_back({sequence_, position_});
+  for (const std::uint64_t finished = header().finished;
+       milestones_.size() > 1 && milestones_[1].sequence <= finished;)
+    milestones_.pop_front();
+  room_until_ = std::min(oldest().position + ring_capacity, position_ + std::max(bytes, stride));
+  return position_ + bytes <= room_until_;
 }
 
 void RingWriter::block(std::uint64_t sequence, std::uint32_t wakeups_seen, TimePoint deadline,

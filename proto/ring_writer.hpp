@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstring>
+#include <deque>
 
 #include "proto/ring.hpp"
 #include "proto/shared_memory.hpp"
@@ -10,6 +11,12 @@ namespace lull {
 // The client's end of a ring. One thread at a time may write; any may wait.
 class RingWriter {
  public:
+  // Between two jobs: the number of the record before, and the position of the one after.
+  struct Milestone {
+    std::uint64_t sequence = 0;
+    std::uint64_t position = 0;
+  };
+
   explicit RingWriter(Doorbell& doorbell);
 
   int descriptor() const { return memory_.descriptor(); }
@@ -18,10 +25,11 @@ class RingWriter {
 
   std::uint64_t last_sequence() const { return sequence_; }
 
-  bool has_room(std::size_t bytes) {
-    if (position_ + bytes > room_until_) room_until_ = header().consumed.load() + ring_capacity;
-    return position_ + bytes <= room_until_;
-  }
+  // Call it between jobs.
+  bool has_room(std::size_t bytes) { return position_ + bytes <= room_until_ || find_room(bytes); }
+
+  // The ring holds all records from here on, and those before have finished.
+  Milestone oldest() const { return milestones_.front(); }
 
   // Takes a whole record by its header, and returns its number. There must be room.
   std::uint64_t append(const RecordHeader& record) {
@@ -58,6 +66,8 @@ class RingWriter {
   void ask_for_progress(std::uint64_t sequence) const;
 
  private:
+  bool find_room(std::size_t bytes);
+
   static void prefetch_for_writing(const std::byte* address) {
 #if defined(__x86_64__)
     asm("prefetchw %0" : : "m"(*address));
@@ -81,9 +91,10 @@ class RingWriter {
   mutable std::uint32_t rung_sleep_ = 0;
   SharedMemory memory_;
   std::uint64_t position_ = 0;
-  std::uint64_t room_until_ = ring_capacity;
+  std::uint64_t room_until_ = 0;
   std::uint64_t sequence_ = 0;
   std::byte* last_ = nullptr;
+  std::deque<Milestone> milestones_{Milestone()};
 };
 
 }  // namespace lull

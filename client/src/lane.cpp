@@ -27,7 +27,7 @@ void Lane::append_wait(Position awaited) {
   append(AfterRecord{.queue = awaited.lane->id(), .sequence = awaited.sequence}.header);
 }
 
-std::uint64_t Lane::halfway() const { return (ring_.header().started + last_sequence() + 1) / 2; }
+std::uint64_t Lane::halfway() const { return (ring_.header().finished + last_sequence() + 1) / 2; }
 
 void Lane::hold(std::uint64_t sequence, std::shared_ptr<void> thing) {
   if (has_ended(sequence)) return;

@@ -7,11 +7,10 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "daemon/compile/stored_binary.pb.h"
+#include "daemon/compile/stored_binary.hpp"
 #include "proto/descriptor.hpp"
 #include "proto/fail.hpp"
 #include "proto/files.hpp"
-#include "proto/messages.hpp"
 #include "proto/text.hpp"
 
 namespace lull::daemon {
@@ -47,24 +46,13 @@ std::optional<Binary> DiskCache::find(const Hash& key) const {
   }
 
   const auto message = std::string_view(content).substr(std::min(content.size(), Hash::hex_size));
-  wire::StoredBinary stored;
-  if (!content.starts_with(checksum(key, message)) || !stored.ParseFromArray(message.data(), message.size()))
-    return std::nullopt;
+  if (!content.starts_with(checksum(key, message))) return std::nullopt;
   mark_used(file);
-  Binary binary{.image = stored.image(), .ptx = stored.ptx(), .log = stored.log()};
-  for (const wire::Signature& kernel : stored.kernels()) binary.kernels.push_back(from_wire(kernel));
-  binary.nvrtc_options.assign(stored.nvrtc_options().begin(), stored.nvrtc_options().end());
-  return binary;
+  return binary_from(message);
 }
 
 void DiskCache::store(const Hash& key, const Binary& binary) {
-  wire::StoredBinary stored;
-  stored.set_image(binary.image);
-  stored.set_ptx(binary.ptx);
-  stored.set_log(binary.log);
-  for (const Signature& kernel : binary.kernels) *stored.add_kernels() = to_wire(kernel);
-  for (const std::string& option : binary.nvrtc_options) stored.add_nvrtc_options(option);
-  const std::string message = stored.SerializeAsString();
+  const std::string message = to_bytes(binary);
   if (message.size() + Hash::hex_size > max_bytes_) return;
 
   try {

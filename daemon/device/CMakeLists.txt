@@ -25,6 +25,7 @@ if(LULL_HAS_CUDA)
     cuda/chains.cpp
     cuda/driver.cpp
     cuda/fused_function.cpp
+    cuda/mapping.cpp
     cuda/memory.cpp
     cuda/program.cpp
     cuda/stream.cpp)

@@ -16,6 +16,7 @@
 
 #include "daemon/compile/compiler.hpp"
 #include "proto/clock.hpp"
+#include "proto/descriptor.hpp"
 #include "proto/fail.hpp"
 #include "proto/launch_limits.hpp"
 #include "proto/opencl_records.hpp"
@@ -43,6 +44,12 @@ struct DeviceTraits {
   std::uint64_t largest_region = 0;
 };
 
+// Device memory outlives its process while the descriptor is open, in any process.
+struct Deed {
+  Descriptor descriptor;
+  std::uint64_t address = 0;
+};
+
 // Destroying it does not wait for the jobs that use it: the caller does.
 class Memory {
  public:
@@ -51,6 +58,8 @@ class Memory {
 
   // Does a short part of what destroying it does, and returns whether it did. It is of no use afterwards.
   virtual bool shed() { return false; }
+  // Of memory from `Device::allocate`. It has no descriptor if the device offers none.
+  virtual Deed deed() const { return {}; }
 
   const std::uint64_t size;
   const bool is_host;
@@ -112,6 +121,8 @@ class Program {
   virtual Kernel& kernel(std::size_t index) = 0;
   // Null unless a `Forwarder` made the program and it has that many.
   virtual Kernel* forwarded_kernel(std::size_t /*index*/) { return nullptr; }
+  // Whether its kernels can leave something behind that is in no Memory.
+  virtual bool keeps_state() const { return false; }
 };
 
 // A point in a stream. Any thread may use it.
@@ -197,6 +208,10 @@ class Device {
 
   // Zeroed, and again when destroyed, so that its next owner learns nothing.
   virtual std::unique_ptr<Memory> allocate(std::uint64_t bytes) = 0;
+  // With the content that it had in an earlier process on this device, and if possible at its address there.
+  virtual std::unique_ptr<Memory> inherit(const Deed& /*deed*/, std::uint64_t /*bytes*/) {
+    fail(ErrorCode::invalid_argument, "this device's memory does not outlive a worker");
+  }
   // The pages must outlive it.
   virtual std::unique_ptr<Memory> pin(std::span<std::byte> pages) = 0;
 

@@ -17,7 +17,9 @@ add_library(lull_worker STATIC
   plain_jobs.cpp
   seat.cpp
   session.cpp
+  stopwatch.cpp
   tenancy.cpp
+  warden.cpp
   worker.cpp
   workshop.cpp)
 target_link_libraries(lull_worker PUBLIC lull_device lull_link PRIVATE spdlog::spdlog)

@@ -28,7 +28,6 @@ void Commands::refill(RingReader& ring) {
     used += record.size();
     decode(record, commands_.emplace_back(), launches_.emplace_back());
   }
-  ring.release();
 }
 
 void Commands::decode(std::span<const std::byte> record, Command& command, Launch& launch) {

@@ -42,6 +42,11 @@ class Commands {
   std::span<const Launch> launches() const { return std::span(launches_).subspan(next_); }
 
   void pop(std::size_t count) { next_ += count; }
+  // Turns a pending command into a wait for nothing.
+  void skip(std::size_t index) {
+    Command& command = commands_[next_ + index];
+    command = {.kind = RecordKind::after, .ends_job = command.ends_job};
+  }
 
  private:
   void decode(std::span<const std::byte> record, Command& command, Launch& launch);

@@ -16,7 +16,7 @@ void Engine::run() {
   ::pthread_setname_np(::pthread_self(), "lull-engine");
   const PunctualTimers punctual;
   Doorbell& doorbell = facilities_.doorbell;
-  for (std::uint32_t sleeps = 1;;) {
+  for (std::uint32_t sleeps = Doorbell::first_sleep();;) {
     Turn last = turn();
     if (last.may_sleep()) {
       // Any ring from the announcement on ends this sleep. One more turn is for those who saw none.
@@ -42,18 +42,19 @@ Engine::Turn Engine::turn() {
 
   TimePoint now = Clock::now();
   for (Lane* lane : lanes_) turn.has_changed |= lane->retire(now);
+  if (warden_.is_needed()) warden_.review(lanes_, now);
   if (chores_.run_if_drained(lanes_, now)) {
     turn.has_changed = true;
     now = Clock::now();
   }
-  if (facilities_.traits.fuses && lanes_.size() > 1 && chores_.empty())
+  if (facilities_.traits.fuses && lanes_.size() > 1 && chores_.empty() && warden_.lets_launch())
     turn.has_changed |= convoys_.launch(lanes_, now);
   for (Lane* lane : lanes_) turn.has_changed |= launch(*lane, now);
   if (has_departures_) turn.has_changed |= evict_departed();
   std::erase_if(lanes_, [&](Lane* lane) { return lane->doze(now); });
   if (turn.has_changed) return turn;
 
-  turn.deadline = chores_.deadline();
+  turn.deadline = std::min(chores_.deadline(), warden_.deadline());
   for (Lane* lane : lanes_) plan_sleep(*lane, now, turn);
   if (now < stay_warm_until_) turn.deadline = std::min(turn.deadline, stay_warm_until_);
   return turn;
@@ -63,14 +64,15 @@ void Engine::rouse_lanes() {
   lanes_.clear();
   has_departures_ = false;
   for (const auto& tenant : tenants_) {
-    lanes_.insert(lanes_.end(), tenant->lanes.begin(), tenant->lanes.end());
+    if (!tenant->is_moving_in) lanes_.insert(lanes_.end(), tenant->lanes.begin(), tenant->lanes.end());
     has_departures_ |= tenant->has_left;
   }
+  warden_.consider(lanes_);
 }
 
 bool Engine::launch(Lane& lane, TimePoint now) {
   const std::uint64_t before = lane.flight().launched();
-  const bool has_changed = lane.launch(now, chores_.let_launch(lane));
+  const bool has_changed = lane.launch(now, chores_.let_launch(lane) && warden_.lets_launch());
   has_departures_ |= lane.tenant().has_left;
   if (lane.flight().launched() == before) return has_changed;
   last_launch_ = now;

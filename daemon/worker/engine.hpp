@@ -5,6 +5,7 @@
 #include "daemon/worker/chores.hpp"
 #include "daemon/worker/convoys.hpp"
 #include "daemon/worker/seat.hpp"
+#include "daemon/worker/warden.hpp"
 
 namespace lull::daemon {
 
@@ -61,6 +62,7 @@ class Engine {
   std::uint32_t rousings_ = 0;
   bool has_departures_ = false;
   Chores chores_;
+  Warden warden_;
   Convoys convoys_;
   Seat seat_;
   TimePoint last_launch_;

@@ -44,6 +44,8 @@ class Flight {
   bool has_open_jobs() const { return open_ && open_->jobs; }
   std::uint64_t launched() const { return launched_; }
   std::uint64_t retired() const { return retired_; }
+  // Where the oldest batch ends. There must be one.
+  std::uint64_t front() const { return batches_.front().sequence; }
 
   // Call it before each step. With `has_neighbours`, other queues may come to wait for this one's batches.
   void prepare(bool has_neighbours);
@@ -96,8 +98,8 @@ class Flight {
   std::optional<Batch> open_;
   Load load_;
   Load since_interrupt_;
-  std::uint64_t launched_ = 0;
-  std::uint64_t retired_ = 0;
+  std::uint64_t launched_ = ring_.header.started;
+  std::uint64_t retired_ = launched_;
   TimePoint front_started_;  // no later than it really did
   TimePoint last_seen_busy_;
   TimePoint last_progress_;

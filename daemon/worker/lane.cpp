@@ -20,7 +20,7 @@ Lane::Lane(const Facilities& facilities, Tenant& tenant, std::shared_ptr<QueueRe
       resources_(std::move(resources)),
       options_(options),
       ring_(resources_->ring.as<RingLayout>()),
-      reader_(ring_),
+      reader_(ring_, ring_.header.resume_at),
       commands_(tenant, facilities.traits),
       batcher_(facilities.traits, commands_, costs_, options.is_timed),
       fan_(*resources_),
@@ -69,12 +69,29 @@ bool Lane::launch(TimePoint now, bool may_launch) {
 
 bool Lane::has_commands() {
   try {
-    if (has_records() && commands_.empty()) commands_.refill(reader_);
+    if (has_records() && commands_.empty()) {
+      commands_.refill(reader_);
+      skip_cancelled();
+    }
   } catch (const Error& error) {
     tenant_.has_left = true;
     tenant_.expel(error);
   }
   return has_records();
+}
+
+void Lane::cancel(std::uint64_t sequence) {
+  if (sequence <= flight_.launched()) return stopwatch_.cancel(sequence);
+  const bool may_be_in_ring = sequence - flight_.launched() <= ring_capacity / sizeof(RecordHeader);
+  if (!may_be_in_ring || !to_skip_.insert(sequence).second) return;
+  refuse(sequence - flight_.launched() - 1,
+         Error(ErrorCode::cancelled, "the job was cancelled before it ran"));
+  skip_cancelled();
+}
+
+void Lane::skip_cancelled() {
+  while (!to_skip_.empty() && *to_skip_.begin() <= flight_.launched() + commands_.size())
+    commands_.skip(to_skip_.extract(to_skip_.begin()).value() - flight_.launched() - 1);
 }
 
 void Lane::note_arrival(const Command& lone_job, TimePoint now) {
@@ -146,6 +163,7 @@ void Lane::take_step(TimePoint now, bool is_alone) {
     issuer_.issue(plan, step);
   } else if (Stream& stream = fan_.barrier(); awaited) {
     stream.wait_for(*awaited);
+    stopwatch_.note_wait(step.sequence, first.awaited->flight_, awaited_already_[first.awaited]);
   }
   pop(plan.count, now);
   flight_.add(step, now);

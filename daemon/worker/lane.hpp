@@ -2,11 +2,13 @@
 
 #include <deque>
 #include <lull/options.hpp>
+#include <set>
 #include <unordered_map>
 
 #include "daemon/schedule/rhythm.hpp"
 #include "daemon/schedule/tempo.hpp"
 #include "daemon/worker/issuer.hpp"
+#include "daemon/worker/stopwatch.hpp"
 
 namespace lull::daemon {
 
@@ -15,6 +17,8 @@ struct LaneOptions {
   Wait wait = Wait::automatic;
   bool is_timed = false;
   std::uint32_t priority = 0;
+  Duration timeout{};  // none if 0
+  std::string owner;
 };
 
 // One queue of one client: moves its records from the ring to the device. It belongs to the engine's thread.
@@ -35,6 +39,7 @@ class Lane {
   const LaneOptions& options() const { return options_; }
   Stream& stream() { return fan_.main(); }
   Flight& flight() { return flight_; }
+  Stopwatch& stopwatch() { return stopwatch_; }
   bool has_records() const { return !tenant_.has_left && (!commands_.empty() || reader_.unread_bytes()); }
 
   // The steps of one turn of the engine, in order. Those that return a bool tell whether anything changed.
@@ -67,12 +72,16 @@ class Lane {
   TimePoint warm_up_time() const { return warm_up_time_; }
   void warm_up(bool is_needed);
 
+  // Skips the record, or leaves it to the `Warden` if it is on the device.
+  void cancel(std::uint64_t sequence);
+
   // Holds `resource` until the records that have been read so far have finished.
   void keep_alive(std::shared_ptr<void> resource);
 
  private:
   // Whether there is a pending command. A malformed record expels the client.
   bool has_commands();
+  void skip_cancelled();
   bool is_ready(const Command& command) const;
   // Whether what the next command prints would reach this client.
   bool has_console();
@@ -102,6 +111,8 @@ class Lane {
   Tempo tempo_;
   std::deque<std::pair<std::uint64_t, std::shared_ptr<void>>> kept_;
   Flight flight_;
+  Stopwatch stopwatch_{flight_};
+  std::set<std::uint64_t> to_skip_;  // beyond the pending commands
   std::unordered_map<const Lane*, std::uint64_t> awaited_already_;
   std::uint64_t feeds_others_until_ = 0;
   Console::Lease console_lease_;

@@ -1,12 +1,15 @@
 #include "daemon/worker/session.hpp"
 
 #include <spdlog/spdlog.h>
+#include <sys/syscall.h>
 
 #include <thread>
 
+#include "daemon/compile/stored_binary.hpp"
 #include "daemon/worker/forwarded_requests.hpp"
 #include "proto/fail.hpp"
 #include "proto/messages.hpp"
+#include "proto/text.hpp"
 
 namespace lull::daemon {
 namespace {
@@ -14,6 +17,7 @@ namespace {
 wire::Loaded describe(const LoadedProgram& program) {
   wire::Loaded loaded;
   loaded.set_log(program.binary->log);
+  loaded.set_keeps_state(program.program->keeps_state());
   for (const LoadedKernel& kernel : program.kernels) {
     wire::Loaded::Kernel& entry = *loaded.add_kernels();
     *entry.mutable_signature() = to_wire(kernel.layout.signature);
@@ -24,10 +28,14 @@ wire::Loaded describe(const LoadedProgram& program) {
 
 LaneOptions options_of(const wire::OpenQueue& queue) {
   if (!wire::Wait_IsValid(queue.wait())) fail(ErrorCode::invalid_argument, "there is no such way to wait");
+  constexpr std::uint64_t as_good_as_endless = INT64_MAX / 4;
+  constexpr std::size_t longest_name = 200;
   return {.id = QueueId(queue.queue()),
           .wait = Wait(queue.wait()),
           .is_timed = queue.timed(),
-          .priority = queue.priority()};
+          .priority = queue.priority(),
+          .timeout = Duration(std::min(queue.timeout_ns(), as_good_as_endless)),
+          .owner = printable(std::string_view(queue.owner()).substr(0, longest_name))};
 }
 
 }  // namespace
@@ -65,6 +73,15 @@ std::shared_ptr<Tenant> Session::make_tenant() {
     *reply.mutable_refused()->mutable_failure() = to_wire(error);
     self->channel_.send(reply);
   };
+  tenant->tell_overdue = [weak](QueueId queue, std::uint64_t first, std::uint64_t last, const Error& error) {
+    wire::Reply reply;
+    wire::Overdue& overdue = *reply.mutable_overdue();
+    overdue.set_queue(std::uint32_t(queue));
+    overdue.set_first(first);
+    overdue.set_last(last);
+    *overdue.mutable_failure() = to_wire(error);
+    if (const auto self = weak.lock()) self->channel_.send(reply);
+  };
   tenant->tell_progress = [weak] {
     wire::Reply reply;
     reply.mutable_progress();
@@ -89,6 +106,8 @@ void Session::send_attached() {
   attached.set_shares_regions(device.traits().shares_regions);
   attached.set_largest_region(device.traits().largest_region);
   channel_.send(reply, duplicate(setting_.engine.doorbell_page().descriptor()));
+  reply.mutable_process();
+  channel_.send(reply, Descriptor(int(::syscall(SYS_pidfd_open, ::getpid(), 0))));
 }
 
 void Session::end(const std::optional<Error>& reason) {
@@ -98,6 +117,9 @@ void Session::end(const std::optional<Error>& reason) {
     const wire::Reply reply = failure_reply(0, *reason);
     spdlog::warn("dropping a client: {}", reply.failure().message());
     channel_.send(reply);
+  } else if (!plain_jobs_) {
+    // Its memory is about to be wiped, so a client that is still there must not take it to another worker.
+    channel_.send(failure_reply(0, Error(ErrorCode::device_lost, "the daemon has dropped this client")));
   }
   channel_.close();
   tenancy_->leave();
@@ -133,14 +155,16 @@ wire::Reply Session::perform(const wire::Request& request, Descriptor descriptor
   if (request.has_submit() && plain_jobs_) {
     *reply.mutable_result() = plain_jobs_->run(request.submit());
   } else if (request.has_load()) {
-    auto binary = setting_.workshop.compile(from_wire(request.load().source()));
-    *reply.mutable_loaded() = describe(*tenancy_->load(request.load().program(), std::move(binary)));
+    *reply.mutable_loaded() = load(request.load());
   } else if (request.has_add_region()) {
-    const wire::AddRegion& region = request.add_region();
-    region.device_bytes() ? tenancy_->allocate(region.region(), region.device_bytes())
-                          : tenancy_->pin(region.region(), std::move(descriptor));
+    if (!add_region(request, std::move(descriptor))) reply.clear_body();
   } else if (request.has_open_queue()) {
-    tenancy_->open_queue(options_of(request.open_queue()), std::move(descriptor));
+    tenancy_->open_queue(options_of(request.open_queue()), std::move(descriptor),
+                         request.open_queue().more_follow());
+  } else if (request.has_cancel()) {
+    tenancy_->cancel(QueueId(request.cancel().queue()), request.cancel().sequence(),
+                     reply_when_freed(request.id()));
+    reply.clear_body();
   } else if (request.has_opencl()) {
     reply.set_opencl(perform_forwarded(*tenancy_, request.opencl(), std::move(descriptor)));
   } else if (request.has_unload()) {
@@ -153,6 +177,32 @@ wire::Reply Session::perform(const wire::Request& request, Descriptor descriptor
     fail(ErrorCode::invalid_argument, "a worker does not take this request");
   }
   return reply;
+}
+
+wire::Loaded Session::load(const wire::Load& request) {
+  Workshop& workshop = setting_.workshop;
+  if (!request.has_source())
+    return describe(*tenancy_->load(request.program(), workshop.restore(request.binary())));
+  const auto binary = workshop.compile(from_wire(request.source()));
+  wire::Loaded loaded = describe(*tenancy_->load(request.program(), binary));
+  loaded.set_binary(to_bytes(*binary));
+  return loaded;
+}
+
+bool Session::add_region(const wire::Request& request, Descriptor descriptor) {
+  const wire::AddRegion& region = request.add_region();
+  if (!region.device_bytes()) {
+    tenancy_->pin(region.region(), std::move(descriptor));
+  } else if (descriptor) {
+    tenancy_->inherit(region.region(), region.device_bytes(), {std::move(descriptor), region.address()});
+  } else if (Deed deed = tenancy_->allocate(region.region(), region.device_bytes()); deed.descriptor) {
+    wire::Reply reply;
+    reply.set_id(request.id());
+    reply.mutable_deed()->set_address(deed.address);
+    channel_.send(reply, std::move(deed.descriptor));
+    return false;
+  }
+  return true;
 }
 
 Receipt Session::reply_when_freed(std::uint64_t id) {

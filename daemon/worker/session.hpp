@@ -26,7 +26,11 @@ class Session : public std::enable_shared_from_this<Session> {
   std::shared_ptr<Tenant> make_tenant();
   void send_attached();
   void handle(wire::Request& request, Descriptor descriptor);
+  // The reply has no body if it is sent in another way.
   wire::Reply perform(const wire::Request& request, Descriptor descriptor);
+  wire::Loaded load(const wire::Load& request);
+  // Returns false if it has answered.
+  bool add_region(const wire::Request& request, Descriptor descriptor);
   Receipt reply_when_freed(std::uint64_t id);
 
   const Setting setting_;

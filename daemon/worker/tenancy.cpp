@@ -45,24 +45,38 @@ std::shared_ptr<const LoadedProgram> Tenancy::load(std::uint32_t id, std::shared
   return program;
 }
 
-void Tenancy::allocate(std::uint32_t id, std::uint64_t bytes) {
-  replace(&Tenant::regions, region_id(id), workshop_.allocate(bytes, departure_), {});
+Deed Tenancy::allocate(std::uint32_t id, std::uint64_t bytes) {
+  auto region = workshop_.allocate(bytes, {}, departure_);
+  Deed deed = region->memory->deed();
+  replace(&Tenant::regions, region_id(id), std::move(region), {});
+  return deed;
+}
+
+void Tenancy::inherit(std::uint32_t id, std::uint64_t bytes, const Deed& deed) {
+  replace(&Tenant::regions, region_id(id), workshop_.allocate(bytes, deed, departure_), {});
 }
 
 void Tenancy::pin(std::uint32_t id, Descriptor memfd) {
   replace(&Tenant::regions, region_id(id), workshop_.pin(std::move(memfd), departure_), {});
 }
 
-void Tenancy::open_queue(const LaneOptions& options, Descriptor ring) {
+void Tenancy::open_queue(const LaneOptions& options, Descriptor ring, bool more_follow) {
   checked<QueueId>(std::uint32_t(options.id), max_queues, "queues");
   auto resources = workshop_.open_queue(std::move(ring), options.priority, departure_);
-  engine_.post([&engine = engine_, tenant = tenant_, resources = std::move(resources), options] {
+  engine_.post([&engine = engine_, tenant = tenant_, resources = std::move(resources), options, more_follow] {
     if (tenant->has_left) return;
     if (tenant->queues.find(options.id))
       return tenant->expel(Error(ErrorCode::protocol, "a queue was opened twice"));
     auto lane = std::make_shared<Lane>(engine.facilities(), *tenant, resources, options);
     tenant->lanes.push_back(lane.get());
     tenant->queues.exchange(options.id, std::move(lane));
+    tenant->is_moving_in = more_follow;
+  });
+}
+
+void Tenancy::cancel(QueueId queue, std::uint64_t sequence, Receipt receipt) {
+  engine_.post([tenant = tenant_, queue, sequence, receipt = std::move(receipt)] {
+    if (Lane* lane = tenant->queues.find(queue)) lane->cancel(sequence);
   });
 }
 

@@ -16,9 +16,11 @@ class Tenancy {
 
   // These block.
   std::shared_ptr<const LoadedProgram> load(std::uint32_t id, std::shared_ptr<const Binary> binary);
-  void allocate(std::uint32_t id, std::uint64_t bytes);
+  // Returns the deed to new memory.
+  Deed allocate(std::uint32_t id, std::uint64_t bytes);
+  void inherit(std::uint32_t id, std::uint64_t bytes, const Deed& deed);
   void pin(std::uint32_t id, Descriptor memfd);
-  void open_queue(const LaneOptions& options, Descriptor ring);
+  void open_queue(const LaneOptions& options, Descriptor ring, bool more_follow = false);
   // These two throw if the client has none with that id.
   std::shared_ptr<LoadedProgram> program(std::uint32_t id);
   std::shared_ptr<Region> region(std::uint32_t id);
@@ -31,6 +33,9 @@ class Tenancy {
   // These take effect when the records that have been read so far have finished, and then drop `receipt`.
   void unload(std::uint32_t id, Receipt receipt = {});
   void release(std::uint32_t id, Receipt receipt = {});
+
+  // Drops `receipt` once the engine has taken note.
+  void cancel(QueueId queue, std::uint64_t sequence, Receipt receipt);
 
   void leave();
 

@@ -12,6 +12,7 @@ class Lane;
 struct Tenant {
   // How the engine reaches the client.
   std::function<void(QueueId, std::uint64_t sequence, const Error&)> tell_refused;
+  std::function<void(QueueId, std::uint64_t first, std::uint64_t last, const Error&)> tell_overdue;
   std::function<void()> tell_progress;
   std::function<void(const Error&)> expel;
 
@@ -21,6 +22,8 @@ struct Tenant {
   std::vector<Lane*> lanes;  // those of `queues`
   Descriptor output;         // where its kernels print, if anywhere
 
+  // Its records are not read yet.
+  bool is_moving_in = false;
   // No more of its records are read. Its resources go when its last job has ended.
   bool has_left = false;
 };

@@ -5,6 +5,7 @@
 
 #include <future>
 
+#include "daemon/compile/stored_binary.hpp"
 #include "daemon/device/forwarder.hpp"
 #include "proto/fail.hpp"
 #include "proto/limits.hpp"
@@ -36,6 +37,19 @@ void Workshop::destroy_when_drained(Resource* unused) {
       if (unused->memory->shed()) return destroy_when_drained(unused);
     delete unused;
   });
+}
+
+// Jobs of a group share launches only if their programs come from one Binary.
+std::shared_ptr<const Binary> Workshop::restore(std::string_view bytes) {
+  const std::scoped_lock lock(restored_mutex_);
+  std::erase_if(restored_, [](const auto& entry) { return entry.second.expired(); });
+  std::weak_ptr<const Binary>& known = restored_[Hash().add(bytes)];
+  if (auto binary = known.lock()) return binary;
+  std::optional<Binary> parsed = binary_from(bytes);
+  if (!parsed) fail(ErrorCode::invalid_argument, "the compiled program is damaged");
+  auto binary = std::make_shared<const Binary>(std::move(*parsed));
+  known = binary;
+  return binary;
 }
 
 std::shared_ptr<LoadedProgram> Workshop::load(ProgramId id, std::shared_ptr<const Binary> binary,
@@ -93,11 +107,12 @@ void Workshop::build_fusion(const std::shared_ptr<const Binary>& binary, const s
   }
 }
 
-std::shared_ptr<Region> Workshop::allocate(std::uint64_t bytes, Receipt receipt) {
+std::shared_ptr<Region> Workshop::allocate(std::uint64_t bytes, const Deed& deed, Receipt receipt) {
   if (bytes > device_.traits().largest_region)
     fail(ErrorCode::out_of_memory, "out of device memory: {} wanted, and {} has room for {} in one piece",
          format_bytes(bytes), device_.description().name(), format_bytes(device_.traits().largest_region));
-  return own(Region{std::move(receipt), nullptr, device_.allocate(bytes)}, false);
+  auto memory = deed.descriptor ? device_.inherit(deed, bytes) : device_.allocate(bytes);
+  return own(Region{std::move(receipt), nullptr, std::move(memory)}, false);
 }
 
 std::shared_ptr<Region> Workshop::pin(Descriptor memfd, Receipt receipt) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "daemon/compile/hash.hpp"
 #include "daemon/compile/program_cache.hpp"
 #include "daemon/settings/settings.hpp"
 #include "daemon/worker/engine.hpp"
@@ -21,10 +22,13 @@ class Workshop {
   ThreadPool& allocators() { return allocators_; }
 
   std::shared_ptr<const Binary> compile(const Source& source) { return cache_.get(source); }
+  // What an earlier worker compiled.
+  std::shared_ptr<const Binary> restore(std::string_view bytes);
 
   // Dropping these is safe on any thread.
   std::shared_ptr<LoadedProgram> load(ProgramId id, std::shared_ptr<const Binary> binary, Receipt receipt);
-  std::shared_ptr<Region> allocate(std::uint64_t bytes, Receipt receipt);
+  // New memory, unless `deed` has a descriptor.
+  std::shared_ptr<Region> allocate(std::uint64_t bytes, const Deed& deed, Receipt receipt);
   std::shared_ptr<Region> pin(Descriptor memfd, Receipt receipt);
   std::shared_ptr<QueueResources> open_queue(Descriptor ring, std::uint32_t priority, Receipt receipt);
   // These take over what the forwarder made.
@@ -45,6 +49,8 @@ class Workshop {
   Engine& engine_;
   const Settings& settings_;
   ProgramCache cache_;
+  std::mutex restored_mutex_;
+  std::map<Hash, std::weak_ptr<const Binary>> restored_;
   std::mutex fusions_mutex_;
   std::map<const Binary*, std::weak_ptr<Fusions>> fusions_;
   ThreadPool compilers_{4};

@@ -33,6 +33,19 @@ class CudaBinary : public Compiling {
   }
 };
 
+TEST_F(CudaBinary, VariablesAndTheHeapAreStateButConstantsAreNot) {
+  const auto keeps_state = [&](const std::string& head, const std::string& body) {
+    const std::string text = head + "__global__ void k(float* x, int i) {" + body + "}";
+    return daemon::cuda::cubin_keeps_state(compile(Language::cuda, text).image);
+  };
+  EXPECT_TRUE(keeps_state("__device__ int n;", "x[n++] = 1;"));
+  EXPECT_TRUE(keeps_state("__device__ int n = 5;", "x[n++] = 1;"));
+  EXPECT_TRUE(keeps_state("", "static int n; x[n++] = 1;"));
+  EXPECT_TRUE(keeps_state("", "*(void**)x = malloc(4);"));
+  EXPECT_FALSE(keeps_state("__constant__ int c[] = {1, 2};",
+                           R"(assert(i); printf("%d", i); x[0] = sinf(x[1]) + cos(double(x[2])) + c[i];)"));
+}
+
 TEST_F(CudaBinary, PtxGivesKindsAndSizesAndItsOwnNames) {
   const daemon::Binary binary = compile(Language::ptx, ptx_head + R"(
     // .entry commented(.param .u32 a) {}

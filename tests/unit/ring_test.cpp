@@ -54,7 +54,7 @@ TEST_F(Ring, RecordsComeOutWholeAndInOrderLapAfterLap) {
       reader.look();
       ASSERT_TRUE(read() == under_way.front()) << total;
       under_way.pop_front();
-      if (dice.one_in(4)) reader.release();
+      if (dice.one_in(4) || under_way.empty()) writer.header().finished = count - under_way.size();
     }
     ASSERT_EQ(append(record), ++count);
     writer.publish();
@@ -81,7 +81,7 @@ TEST_F(Ring, BothEndsMayWorkAtOnce) {
   for (int i = 0; i < count; ++i) {
     for (; reader.unread_bytes() == 0; std::this_thread::yield()) reader.look();
     intact += read() == random_record(dice);
-    reader.release();
+    ++writer.header().finished;
   }
   EXPECT_EQ(intact, count);
 }
@@ -99,17 +99,20 @@ TEST_F(Ring, AJobIsSeenWholeOrNotAtAll) {
     EXPECT_EQ(int(reader.read(copy())[offsetof(RecordHeader, ends_job)]), ends_job);
 }
 
-TEST_F(Ring, RoomComesBackOnlyOnRelease) {
+TEST_F(Ring, ARecordStaysUntilItHasFinished) {
   const AfterRecord record;
   while (writer.has_room(sizeof record)) writer.append(record.header);
   EXPECT_EQ(writer.last_sequence(), ring_capacity / sizeof record);
   writer.publish();
   reader.look();
-  read();
+  while (reader.unread_bytes()) read();
   EXPECT_FALSE(writer.has_room(sizeof record));
-  reader.release();
-  EXPECT_TRUE(writer.has_room(sizeof record));
-  EXPECT_FALSE(writer.has_room(sizeof record + record_alignment));
+  writer.header().finished = writer.last_sequence() / 2 + 1;
+  EXPECT_TRUE(writer.has_room(ring_capacity / 2));
+  EXPECT_FALSE(writer.has_room(ring_capacity / 2 + 2 * sizeof record));
+  EXPECT_EQ(writer.oldest().position, writer.oldest().sequence * sizeof record);
+  writer.header().finished = writer.last_sequence();
+  EXPECT_TRUE(writer.has_room(ring_capacity));
 }
 
 TEST_F(Ring, TheDoorbellRingsOnlyForAWorkerThatNeedsIt) {

@@ -1,5 +1,6 @@
 #include "daemon/compile/cuda/cubin.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "daemon/compile/cuda/elf_file.hpp"
@@ -101,6 +102,26 @@ std::vector<Signature> read_cubin_signatures(std::string_view image, std::string
     apply_symbol(kernel);
   }
   return kernels;
+}
+
+bool cubin_keeps_state(std::string_view image) {
+  // The compiler keeps strings and tables of its own among the variables, and no kernel writes those.
+  constexpr std::array constants{"$str", "__cudart_", "__unnamed_", "__const_$", "__const."};
+  const ElfFile file(image, "the program");
+  for (const Elf64_Shdr& table : file.sections()) {
+    if (table.sh_type != SHT_SYMTAB) continue;
+    for (const Elf64_Sym& symbol : file.read_all<Elf64_Sym>(file.content(table))) {
+      const std::string_view name = file.string_at(table.sh_link, symbol.st_name);
+      if (name == "malloc") return true;
+      if (!symbol.st_size || symbol.st_shndx >= SHN_LORESERVE) continue;
+      const std::string_view home =
+          file.string_at(file.header().e_shstrndx, file.section(symbol.st_shndx).sh_name);
+      if (home.starts_with(".nv.global") &&
+          std::ranges::none_of(constants, [&](const char* start) { return name.starts_with(start); }))
+        return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace lull::daemon::cuda

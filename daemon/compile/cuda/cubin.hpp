@@ -10,4 +10,7 @@ namespace lull::daemon::cuda {
 std::vector<Signature> read_cubin_signatures(std::string_view image, std::string_view name,
                                              int compute_capability);
 
+// Whether it has variables in global memory, or allocates from the device's heap.
+bool cubin_keeps_state(std::string_view image);
+
 }  // namespace lull::daemon::cuda

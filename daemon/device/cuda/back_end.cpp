@@ -1,5 +1,7 @@
 #include "daemon/device/cuda/back_end.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <bit>
 #include <cstdlib>
 
@@ -50,6 +52,9 @@ class CudaDevice final : public Device {
     traits_.largest_region = description_.memory_bytes();
     traits_.compute_units = description_.compute_units();
     create_context(device_);
+    if (attribute(device_, CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT))
+      spdlog::warn("{} drives a display, whose watchdog ends kernels that run for seconds",
+                   description_.id());
     slabs_.emplace(device_);
     idle_module_ = load_module(idle_ptx);
     idle_kernel_ = Function(device_, idle_module_.get(), "lull_idle").handle;
@@ -70,6 +75,9 @@ class CudaDevice final : public Device {
     return std::make_unique<FusedFunction>(device_, kernel);
   }
   std::unique_ptr<Memory> allocate(std::uint64_t bytes) override { return slabs_->allocate(bytes); }
+  std::unique_ptr<Memory> inherit(const Deed& deed, std::uint64_t bytes) override {
+    return slabs_->inherit(deed, bytes);
+  }
   std::unique_ptr<Memory> pin(std::span<std::byte> pages) override { return pin_host_memory(pages); }
   std::unique_ptr<Stream> create_stream(std::atomic<std::uint64_t>& completion_word) override {
     return make_stream(completion_word, idle_kernel_, *chains_);

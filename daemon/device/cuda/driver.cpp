@@ -60,6 +60,12 @@ void fail_with(CUresult status, std::string_view action, std::optional<ErrorCode
   const char* text = "unknown error";
   if (driver().cuGetErrorName(status, &name) || driver().cuGetErrorString(status, &text))
     fail(ErrorCode::internal, "cannot {}: CUDA error {}", action, int(status));
+  if (status == CUDA_ERROR_LAUNCH_TIMEOUT)
+    fail(ErrorCode::device_lost,
+         "the display's watchdog ended a kernel that ran for seconds; split it into shorter ones, or use a "
+         "card "
+         "that drives no display ({})",
+         name);
   // A kernel's fault surfaces in whichever call comes next.
   if (code_of(status) == ErrorCode::device_lost)
     fail(ErrorCode::device_lost, "a kernel crashed: {} ({})", text, name);

@@ -49,11 +49,13 @@ struct Driver {
   LULL_DRIVER_FUNCTION(cuMemAddressFree);
   LULL_DRIVER_FUNCTION(cuMemAddressReserve);
   LULL_DRIVER_FUNCTION(cuMemCreate);
+  LULL_DRIVER_FUNCTION(cuMemExportToShareableHandle);
   LULL_DRIVER_FUNCTION(cuMemGetAllocationGranularity);
   LULL_DRIVER_FUNCTION(cuMemGetInfo);
   LULL_DRIVER_FUNCTION(cuMemHostGetDevicePointer);
   LULL_DRIVER_FUNCTION(cuMemHostRegister);
   LULL_DRIVER_FUNCTION(cuMemHostUnregister);
+  LULL_DRIVER_FUNCTION(cuMemImportFromShareableHandle);
   LULL_DRIVER_FUNCTION(cuMemMap);
   LULL_DRIVER_FUNCTION(cuMemRelease);
   LULL_DRIVER_FUNCTION(cuMemSetAccess);

@@ -2,8 +2,7 @@
 
 #include <mutex>
 
-#include "daemon/device/cuda/driver.hpp"
-#include "daemon/device/device.hpp"
+#include "daemon/device/cuda/mapping.hpp"
 
 namespace lull::daemon::cuda {
 
@@ -42,14 +41,13 @@ std::uint64_t bytes_in_one_piece(const Range& range);
 // Makes device memory. Any thread may call it.
 class Slabs {
  public:
-  explicit Slabs(CUdevice device);
-  ~Slabs();
+  explicit Slabs(CUdevice device) : device_(device) {}
 
-  // It must not outlive this.
+  // They must not outlive this.
   std::unique_ptr<Memory> allocate(std::uint64_t bytes);
+  std::unique_ptr<Memory> inherit(const Deed& deed, std::uint64_t bytes);
 
  private:
-  class Mapping;
   class Slab;
 
   const CUdevice device_;

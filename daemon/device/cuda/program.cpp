@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdio>
 
+#include "daemon/compile/cuda/cubin.hpp"
+
 namespace lull::daemon::cuda {
 namespace {
 
@@ -45,7 +47,9 @@ LaunchLimits limits_of(CUdevice device, CUfunction function) {
 class Module final : public Program {
  public:
   Module(CUdevice device, const Binary& binary, std::function<void(CUmodule)> before_unloading)
-      : module_(load_module(binary.image)), before_unloading_(std::move(before_unloading)) {
+      : keeps_state_(cubin_keeps_state(binary.image)),
+        module_(load_module(binary.image)),
+        before_unloading_(std::move(before_unloading)) {
     const bool may_require_blocks = binary.ptx.find(".reqntid") != std::string::npos;
     for (const Signature& signature : binary.kernels) {
       Function& function = functions_.emplace_back(device, module_.get(), signature.symbol);
@@ -59,8 +63,10 @@ class Module final : public Program {
   ~Module() override { before_unloading_(module_.get()); }
 
   Kernel& kernel(std::size_t index) override { return functions_[index]; }
+  bool keeps_state() const override { return keeps_state_; }
 
  private:
+  const bool keeps_state_;
   Owned<CUmodule> module_;
   std::function<void(CUmodule)> before_unloading_;
   std::vector<Function> functions_;

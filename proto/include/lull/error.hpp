@@ -15,8 +15,11 @@ enum class ErrorCode {
   out_of_memory = 3,
   no_device = 4,
   no_daemon = 5,
-  device_lost = 6,  // a kernel crashed, or the worker or the daemon ended
+  device_lost = 6,  // what was asked for did not survive the end of a worker
   protocol = 7,     // a malformed frame or ring record, or another protocol version
+  interrupted = 8,  // a worker ended under this job, or under one that it or this memory depends on
+  cancelled = 9,
+  timed_out = 10,
 };
 
 // Everything that lull throws. `what()` names the cause, and the way out where there is one.
