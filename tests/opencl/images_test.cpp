@@ -84,6 +84,7 @@ TEST_P(Images, AMapHasThePitchThatItReports) {
 }
 
 TEST_P(Images, OneThatLiesInABufferSharesItsContent) {
+  const auto neighbour = buffer(Ints(8));
   const auto memory = buffer(counting(8));
   cl_image_desc shape{CL_MEM_OBJECT_IMAGE1D_BUFFER, 8};
   shape.buffer = memory;
@@ -92,6 +93,13 @@ TEST_P(Images, OneThatLiesInABufferSharesItsContent) {
   set_arguments(add, memory, 10);
   run(add, 8);
   EXPECT_EQ(pixels(line, zero, {8, 1, 1}), counting(8, 10));
+
+  // PoCL 3.1 crashes when such an image is filled or a kernel writes it.
+  const Triple all{8, 1, 1};
+  enqueue({}, clEnqueueWriteImage, queue, line, CL_TRUE, zero.data(), all.data(), 0, 0,
+          counting(8, 20).data());
+  EXPECT_EQ(read(memory), counting(8, 20));
+  EXPECT_EQ(read(neighbour), Ints(8));
 }
 
 TEST_P(Images, MistakesGetTheSpecificationsCodes) {

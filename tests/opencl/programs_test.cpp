@@ -47,8 +47,11 @@ TEST_P(Programs, IncludePathsStartFromTheCurrentDirectory) {
                          "-I headers -DMORE=10")),
         value + 10);
   }
+  const char* const plain = "kernel void k(global int* out) { *out = MORE; } // includes nothing";
+  EXPECT_EQ(result_of(kernel(plain, "-I \"\" -DMORE=10 -I")), 10);
+  remove_all(folder.path());
+  EXPECT_EQ(result_of(kernel(plain, "-DMORE=11")), 11);
   current_path(former);
-  EXPECT_EQ(result_of(kernel("kernel void k(global int* out) { *out = MORE; }", "-I \"\" -DMORE=10 -I")), 10);
 }
 
 TEST_P(Programs, AFailedBuildHasALogAndCanBeTriedAgain) {

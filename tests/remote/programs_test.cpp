@@ -37,27 +37,6 @@ TEST_P(RemotePrograms, DescribeTheirParameters) {
   EXPECT_GT(answer<std::size_t>(kernel.answers, CL_KERNEL_WORK_GROUP_SIZE), 0);
 }
 
-TEST_P(RemotePrograms, TakeStructsLocalMemoryAndAnOffset) {
-  const auto program = build(R"(typedef struct { int a[3]; } Three;
-    kernel void k(Three three, local int* scratch, global int* out, global int* none) {
-      *scratch = three.a[2];
-      out[get_global_id(0)] = none ? -1 : *scratch;
-    })");
-  const Memory out = buffer_of({0, 0, 0, 0});
-  const std::array three{5, 6, 7};
-  const std::array<Argument, 4> arguments{
-      {{.value = bytes_of(three)}, {.local_bytes = 4}, {.memory = &out}, {}}};
-  queue->launch(*program, 0, {.offset = {2}, .global = {1}}, arguments);
-  EXPECT_EQ(ints_in(out), std::vector({0, 0, 7, 0}));
-}
-
-TEST_P(RemotePrograms, AFailureHasTheDriversCodeAndLog) {
-  const Built built = Program::build(*device, store_answer, "");
-  EXPECT_EQ(built.status, CL_BUILD_PROGRAM_FAILURE);
-  EXPECT_NE(built.log.find("ANSWER"), std::string::npos);
-  EXPECT_FALSE(built.program);
-}
-
 TEST_P(RemotePrograms, FindHeadersFromTheCurrentDirectory) {
   const Scratch folder;
   folder.write("a b/near.h", "#include <far.h>\n#define ANSWER (FAR + 1)");

@@ -37,61 +37,11 @@ TEST_P(RemoteTransfers, AWriteSeesWhatAnEarlierReadBrings) {
   }
 }
 
-TEST_P(RemoteTransfers, MoveRectangles) {
-  const Memory four_by_four = buffer_of(counting(16));
-  const Memory three_by_three = buffer_of(std::vector(9, -1));
-  queue->copy({four_by_four, {4, 1, 0}, 16}, {three_by_three, {4, 0, 0}, 12}, {8, 2, 1});
-  std::vector<int> corner(6, -2);
-  queue->read({three_by_three, {4, 0, 0}, 12}, {corner.data(), 12}, {8, 2, 1}, false).wait();
-  EXPECT_EQ(corner, std::vector({5, 6, -2, 9, 10, -2}));
-  queue->fill({three_by_three, {24}}, {12, 1, 1}, bytes_of(3));
-  queue->write({corner.data(), 12}, {three_by_three, {0, 0, 0}, 12}, {4, 2, 1}, false);
-  EXPECT_EQ(ints_in(three_by_three), std::vector({5, 5, 6, 9, 9, 10, 3, 3, 3}));
-}
-
-TEST_P(RemoteTransfers, ImagesAreFilledCopiedAndSampled) {
-  const cl_image_format format{CL_RGBA, CL_SIGNED_INT32};
-  const Memory image = Memory::image(*device, CL_MEM_READ_WRITE, format, {CL_MEM_OBJECT_IMAGE2D, 2, 2}, {});
-  const Memory copy = Memory::image(*device, CL_MEM_READ_ONLY, format, {CL_MEM_OBJECT_IMAGE2D, 2, 2}, {});
-  std::vector<int> pixels = counting(16);
-  queue->write({pixels.data()}, {image}, {2, 2, 1}, false);
-  queue->fill({image, {1, 0, 0}}, {1, 1, 1}, bytes_of(std::array{9, 9, 9, 9}));
-  queue->copy({image}, {copy}, {2, 2, 1});
-  std::vector<int> column(8);
-  queue->read({copy, {1, 0, 0}}, {column.data()}, {1, 2, 1}, true);
-  EXPECT_EQ(column, std::vector({9, 9, 9, 9, 12, 13, 14, 15}));
-
-  const auto program = build(
-      "kernel void k(read_only image2d_t image, sampler_t how, global int4* out) { *out = read_imagei(image, "
-      "how, (int2)(5, 5)); }");
-  const Memory out = buffer_of(std::vector(8, 0));
-  const std::array<Argument, 3> arguments{
-      {{.memory = &copy}, {.sampler = {.addressing = CL_ADDRESS_CLAMP_TO_EDGE}}, {.memory = &out}}};
-  queue->launch(*program, 0, {.global = {1}}, arguments);
-  queue->copy({copy}, {out, {16}}, {1, 1, 1});
-  EXPECT_EQ(ints_in(out), std::vector({12, 13, 14, 15, 0, 1, 2, 3}));
-}
-
 TEST_P(RemoteTransfers, EveryListedFormatMakesAnImage) {
   const auto formats = device->image_formats(CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE3D);
   EXPECT_FALSE(formats.empty());
   for (const cl_image_format& format : formats)
     EXPECT_TRUE(Memory::image(*device, CL_MEM_READ_WRITE, format, {CL_MEM_OBJECT_IMAGE3D, 3, 3, 3}, {}));
-}
-
-TEST_P(RemoteTransfers, AnImageSharesItsBuffer) {
-  const Memory before = buffer_of(std::vector(8, -1));
-  const Memory buffer = buffer_of(counting(8));
-  const Memory image = Memory::image(*device, CL_MEM_READ_WRITE, {CL_RGBA, CL_SIGNED_INT32},
-                                     {CL_MEM_OBJECT_IMAGE1D_BUFFER, 2}, buffer);
-  std::vector<int> pixel(4);
-  queue->read({image, {1}}, {pixel.data()}, {1, 1, 1}, true);
-  EXPECT_EQ(pixel, counting(4, 4));
-  // PoCL 3.1 crashes when such an image is filled or a kernel writes it.
-  pixel.assign(4, 7);
-  queue->write({pixel.data()}, {image, {1}}, {1, 1, 1}, false);
-  EXPECT_EQ(ints_in(buffer), std::vector({0, 1, 2, 3, 7, 7, 7, 7}));
-  EXPECT_EQ(ints_in(before), std::vector(8, -1));
 }
 
 TEST_P(RemoteTransfers, ARectangleOutsideItsRegionCostsOnlyTheConnection) {

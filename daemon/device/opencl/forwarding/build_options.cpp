@@ -42,6 +42,8 @@ BuildOptions::BuildOptions(std::string_view options, const std::filesystem::path
 }
 
 void BuildOptions::add_folder(const std::filesystem::path& folder) {
+  // The program's current directory has been removed.
+  if (!folder.is_absolute()) return;
   folders_.push_back(folder);
   if (folder.native().find_first_of(" \t\n\r\"'\\") == std::string::npos) {
     text_ += " -I " + folder.native();
