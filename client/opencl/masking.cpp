@@ -126,6 +126,9 @@ Answers mask_device(Answers answers) {
 
   for (const cl_uint name : zeroed)
     if (answers.contains(name)) std::ranges::fill(answers[name], '\0');
+  // NVIDIA's driver then answers with whatever was in its memory.
+  if (!fact<cl_bool>(answers, CL_DEVICE_LUID_VALID_KHR))
+    replace(answers, CL_DEVICE_LUID_KHR, std::string(CL_LUID_SIZE_KHR, '\0'));
   for (const cl_uint name : {CL_DEVICE_IL_VERSION, CL_DEVICE_BUILT_IN_KERNELS, CL_DEVICE_SPIR_VERSIONS})
     replace(answers, name, {'\0'});
   for (const cl_uint name : {CL_DEVICE_ILS_WITH_VERSION, CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION})

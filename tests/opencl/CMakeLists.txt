@@ -36,6 +36,6 @@ add_test(NAME opencl_driver_on_two_devices COMMAND opencl_driver_tests --gtest_f
 set_tests_properties(opencl_driver_on_two_devices PROPERTIES ENVIRONMENT "POCL_DEVICES=pthread pthread" TIMEOUT 900)
 
 add_test(NAME opencl_driver_on_a_disguised_cpu
-  COMMAND opencl_driver_tests --gtest_filter=Buffers.*:Images.*:SeveralDevices.*:Queues.Neither*:Queues.ALaunchThat*)
+  COMMAND opencl_driver_tests --gtest_filter=Buffers.*:Images.*:Queries.*:SeveralDevices.*:Queues.Neither*:Queues.ALaunchThat*)
 set_tests_properties(opencl_driver_on_a_disguised_cpu PROPERTIES
   ENVIRONMENT OPENCL_LAYERS=$<TARGET_FILE:gpu_disguise> TIMEOUT 900)

@@ -36,6 +36,14 @@ TEST_P(Queries, TheDriversVersionKeepsCachesOfBinariesApart) {
               testing::EndsWith(" (lull " LULL_VERSION ")"));
 }
 
+TEST_P(Queries, AnIdentifierThatIsNotValidHoldsNoStrayBytes) {
+  std::array<cl_uchar, CL_LUID_SIZE_KHR> identifier{};
+  if (clGetDeviceInfo(device, CL_DEVICE_LUID_KHR, identifier.size(), identifier.data(), nullptr) !=
+      CL_SUCCESS)
+    GTEST_SKIP() << "the driver has no such query";
+  EXPECT_THAT(identifier, Each(0));
+}
+
 TEST_P(Queries, EverySlotOfTheDispatchTableIsFilled) {
   const auto& table = **reinterpret_cast<const cl_icd_dispatch* const*>(device);
   const auto* const slots = reinterpret_cast<void* const*>(&table);

@@ -13,9 +13,16 @@ namespace {
 
 const cl_icd_dispatch* real = nullptr;
 cl_icd_dispatch own{};
+// A program that has the layer too must get these answers from lull's driver.
+const bool is_in_worker = std::getenv(lull::worker_variable);
 
 cl_int device_info(cl_device_id device, cl_device_info name, size_t size, void* value,
                    size_t* size_returned) {
+  if (name == CL_DEVICE_LUID_KHR && is_in_worker) {
+    if (value) std::memset(value, '?', CL_LUID_SIZE_KHR);
+    if (size_returned) *size_returned = CL_LUID_SIZE_KHR;
+    return CL_SUCCESS;
+  }
   const cl_int status = real->clGetDeviceInfo(device, name, size, value, size_returned);
   if (status != CL_SUCCESS || !value) return status;
   if (name == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
@@ -58,8 +65,7 @@ extern "C" [[gnu::visibility("default")]] cl_int clInitLayer(cl_uint entries, co
   std::memcpy(&own, target, *entries_returned * sizeof(void*));
   own.clGetDeviceInfo = device_info;
   own.clGetKernelWorkGroupInfo = group_info;
-  // A program that has the layer too must not be refused before lull's driver is asked.
-  if (std::getenv(lull::worker_variable)) own.clEnqueueNDRangeKernel = launch;
+  if (is_in_worker) own.clEnqueueNDRangeKernel = launch;
   *table = &own;
   return CL_SUCCESS;
 }
