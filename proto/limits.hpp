@@ -17,7 +17,8 @@ inline constexpr std::uint32_t max_queues = 4096;
 inline constexpr std::uint32_t max_programs = 65535;
 inline constexpr std::uint32_t max_regions = (1 << 20) - 1;
 
-// Host memory that one client may share with workers. It is pinned, so nothing else limits it.
+// By default, the host memory that one client may share with workers. It is pinned, so nothing else limits
+// it.
 std::uint64_t max_host_bytes();
 
 }  // namespace lull

@@ -55,6 +55,21 @@ std::optional<fs::path> named_socket() {
   return name && *name ? std::optional<fs::path>(name) : std::nullopt;
 }
 
+std::optional<fs::path> service_socket() {
+  // Whoever has chosen another runtime folder wants a daemon apart.
+  const char* runtime = std::getenv("XDG_RUNTIME_DIR");
+  if ((runtime && *runtime && !std::string_view(runtime).starts_with("/run/user/")) || batch_job())
+    return std::nullopt;
+  std::error_code absent;
+  for (fs::directory_iterator file("/run/lull", absent); file != end(file); file.increment(absent)) {
+    struct stat status {};
+    if (file->path().extension() == ".socket" && ::lstat(file->path().c_str(), &status) == 0 &&
+        S_ISSOCK(status.st_mode) && status.st_uid == ::geteuid())
+      return file->path();
+  }
+  return std::nullopt;
+}
+
 fs::path default_socket() {
   const std::optional<std::string> job = batch_job();
   std::string flaws;

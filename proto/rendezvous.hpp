@@ -12,6 +12,10 @@ namespace lull {
 // LULL_SOCKET, unless it is unset or empty.
 std::optional<std::filesystem::path> named_socket();
 
+// Where the system's `lulld@USER` unit listens, if it is this user's usual daemon and not a batch job that
+// asks.
+std::optional<std::filesystem::path> service_socket();
+
 // The socket of this user's own daemon, or this batch job's, in a folder that nobody else may enter. Makes
 // the folder.
 std::filesystem::path default_socket();

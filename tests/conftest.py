@@ -20,14 +20,15 @@ class Daemon:
 
 
 @contextlib.contextmanager
-def running_daemon(prefix, *options, **variables):
+def running_daemon(prefix, *options, settings="", **variables):
     # Not under tmp_path, which can be too long for a socket's address.
     with tempfile.TemporaryDirectory(prefix="lull-test-") as folder:
         socket = Path(folder, "socket")
         env = {name: value for name, value in os.environ.items() if not name.startswith("LULL_")}
         env |= {"LULL_SOCKET": str(socket), "XDG_CACHE_HOME": f"{folder}/cache"}
-        no_settings = [] if "--config" in options else ["--config", os.devnull]
-        command = [prefix / "bin/lulld", "--socket", socket, *no_settings, *options]
+        (config := Path(folder, "lulld.toml")).write_text(settings)
+        own_settings = [] if "--config" in options else ["--config", config]
+        command = [prefix / "bin/lulld", "--socket", socket, *own_settings, *options]
         process = subprocess.Popen(command, env=env | variables)
         try:
             eventually(lambda: socket.exists() or process.poll() is not None)

@@ -12,10 +12,11 @@
 namespace lull::cli {
 
 void print_devices(const Devices& devices) {
-  Table table{{"DEVICE", "KIND", "MEMORY", "UNITS", "NAME", "DRIVER"}};
+  Table table{{"DEVICE", "KIND", "STATE", "MEMORY", "UNITS", "NAME", "DRIVER"}};
   for (const DeviceInfo& device : devices.found)
-    table.push_back({device.id, device.is_gpu ? "gpu" : "cpu", format_bytes(device.memory_bytes),
-                     std::to_string(device.compute_units), device.name, device.driver});
+    table.push_back({device.id, device.is_gpu ? "gpu" : "cpu", state_of(device),
+                     format_bytes(device.memory_bytes), std::to_string(device.compute_units), device.name,
+                     device.driver});
   if (devices.found.empty())
     fmt::print("no devices\n");
   else

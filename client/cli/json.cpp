@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "client/cli/devices.hpp"
+
 namespace lull::cli {
 namespace {
 
@@ -15,7 +17,7 @@ void print(const Json& json) { fmt::print("{}\n", json.dump(2, ' ', true, Json::
 Json json_of(const DeviceInfo& device) {
   return {{"id", device.id},
           {"name", device.name},
-          {"state", "ready"},
+          {"state", state_of(device)},
           {"kind", device.is_gpu ? "gpu" : "cpu"},
           {"driver", device.driver},
           {"uuid", device.uuid},

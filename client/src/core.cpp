@@ -44,6 +44,7 @@ Core::Core(const ConnectOptions& options, const DriverOptions& driver)
     wait_ = options.wait ? *options.wait : parse_wait(wait);
   hello_.set_partition(driver.partition);
   devices_ = unattached_.emplace(hello_, true).devices();
+  most_host_bytes_ = unattached_->most_host_bytes();
 }
 
 Core::~Core() {
@@ -83,7 +84,7 @@ std::shared_ptr<Block> Core::allocate(Session* session, std::uint64_t bytes) {
   throw_if_inherited();
   Session* const device_session = session && !session->uses_host_memory() ? session : nullptr;
   SlabPool& pool = device_session ? session->device_pool() : host_pool_;
-  if (const std::uint64_t limit = session ? session->largest_region() : max_host_bytes(); bytes > limit)
+  if (const std::uint64_t limit = session ? session->largest_region() : most_host_bytes_; bytes > limit)
     fail(ErrorCode::out_of_memory, "out of memory: {} wanted, and the most in one piece is {} on {}",
          format_bytes(bytes), format_bytes(limit), session ? session->device().name : "this host");
 
@@ -110,10 +111,11 @@ std::unique_ptr<Slab> Core::new_slab(Session* device_session, std::uint64_t byte
   slab->size = bytes;
   Lock lock(mutex_);
   if (!device_session) {
-    if (host_pool_.total_bytes() + bytes > max_host_bytes())
+    if (host_pool_.total_bytes() + bytes > most_host_bytes_)
       fail(ErrorCode::out_of_memory,
-           "out of host memory: {} wanted, with {} in use of the {} that a client may share",
-           format_bytes(bytes), format_bytes(host_pool_.total_bytes()), format_bytes(max_host_bytes()));
+           "out of host memory: {} wanted, with {} in use of the {} that a client may share; free some, or "
+           "raise limits.pinned_mib in the daemon's settings",
+           format_bytes(bytes), format_bytes(host_pool_.total_bytes()), format_bytes(most_host_bytes_));
     slab->host = SharedMemory::create("lull-host", bytes);
   }
   slab->id = new_region_id();

@@ -74,6 +74,7 @@ class Core : public std::enable_shared_from_this<Core> {
   void (*const on_progress_)();
   wire::Hello hello_;
   Devices devices_;
+  std::uint64_t most_host_bytes_ = 0;
   Descriptor progress_;
   std::atomic<int> progress_fd_ = -1;
 

@@ -51,12 +51,11 @@ void start_daemon(const std::filesystem::path& socket) {
 
 }  // namespace
 
-DaemonLink::DaemonLink() : path_(named_socket() ? *named_socket() : default_socket()) {
+DaemonLink::DaemonLink() {
   if (!try_connect()) fail_to_connect();
 }
 
-DaemonLink::DaemonLink(wire::Hello hello, bool may_start)
-    : path_(named_socket() ? *named_socket() : default_socket()) {
+DaemonLink::DaemonLink(wire::Hello hello, bool may_start) {
   hello.set_protocol_version(protocol_version);
   for (const std::string& entry : with_real_drivers(own_environment()))
     if (is_driver_variable(entry)) hello.add_driver_variables(entry);
@@ -69,17 +68,25 @@ DaemonLink::DaemonLink(wire::Hello hello, bool may_start)
       if (const auto reply = try_ask(request)) {
         devices_ = from_wire(reply->welcome().devices());
         platforms_ = reply->welcome().devices().platforms();
+        most_host_bytes_ = reply->welcome().most_host_bytes();
         return;
       }
       errno = ECONNRESET;
     }
     if (!may_start || named_socket() || Clock::now() > deadline) fail_to_connect();
     std::this_thread::sleep_for(pause);
-    start_daemon(path_);
+    if (path_ != service_socket()) start_daemon(path_);
   }
 }
 
 bool DaemonLink::try_connect() {
+  if (const auto named = named_socket()) return try_connect_to(*named);
+  if (const auto service = service_socket(); service && try_connect_to(*service)) return true;
+  return try_connect_to(default_socket());
+}
+
+bool DaemonLink::try_connect_to(const std::filesystem::path& path) {
+  path_ = path;
   const sockaddr_un address = socket_address(path_);
   socket_ = Descriptor(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   if (!socket_) fail_with_errno("make a socket");
@@ -135,8 +142,8 @@ Error DaemonLink::reason_for_loss() {
 void DaemonLink::hang_up() const { ::shutdown(socket_.get(), SHUT_RDWR); }
 
 DeviceInfo from_wire(const wire::Device& device) {
-  return {device.id(),     device.name(),         device.driver(),       device.uuid(),
-          device.is_gpu(), device.memory_bytes(), device.compute_units()};
+  return {device.id(),     device.name(),         device.driver(),        device.uuid(),
+          device.is_gpu(), device.memory_bytes(), device.compute_units(), device.is_failing()};
 }
 
 Devices from_wire(const wire::Devices& devices) {

@@ -20,6 +20,7 @@ class DaemonLink {
 
   const std::filesystem::path& path() const { return path_; }
   const Devices& devices() const { return devices_; }
+  std::uint64_t most_host_bytes() const { return most_host_bytes_; }
   // A wire::cl::Platforms, if the hello asked for it.
   const std::string& platforms() const { return platforms_; }
 
@@ -35,6 +36,7 @@ class DaemonLink {
 
  private:
   bool try_connect();
+  bool try_connect_to(const std::filesystem::path& path);
   [[noreturn]] void fail_to_connect() const;
   std::optional<wire::Reply> read(Descriptor* descriptor);
 
@@ -42,6 +44,7 @@ class DaemonLink {
   Descriptor socket_;
   Devices devices_;
   std::string platforms_;
+  std::uint64_t most_host_bytes_ = 0;
 };
 
 DeviceInfo from_wire(const wire::Device& device);

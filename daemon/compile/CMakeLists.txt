@@ -14,6 +14,7 @@ add_library(lull_compile STATIC
   program_cache.cpp
   snapshot.cpp
   stored_binary.cpp
+  timed_compiler.cpp
   tokens.cpp)
 lull_add_messages(lull_compile stored_binary.proto)
 target_include_directories(lull_compile SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

@@ -15,6 +15,7 @@ add_library(lull_device STATIC
   opencl/forwarding/sub_devices.cpp
   opencl/memory.cpp
   opencl/platforms.cpp
+  opencl/pocl_cache.cpp
   opencl/program.cpp
   opencl/stream.cpp)
 target_link_libraries(lull_device PUBLIC lull_compile lull_opencl_proto PRIVATE lull_opencl_driver spdlog::spdlog)

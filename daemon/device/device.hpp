@@ -64,6 +64,7 @@ class Memory {
   const std::uint64_t size;
   const bool is_host;
   std::uint32_t pixel_bytes = 0;  // of an image, whose `size` is 0
+  std::uint64_t image_bytes = 0;
 };
 
 struct Range {

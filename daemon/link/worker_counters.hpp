@@ -17,6 +17,7 @@ struct WorkerCounters {
   std::atomic<std::uint64_t> launches;
   std::atomic<std::uint64_t> fused_jobs;
   std::atomic<std::uint64_t> chained_jobs;
+  std::atomic<std::uint64_t> requests;  // before the first, no crash can be a client's fault
 };
 
 }  // namespace lull::daemon

@@ -33,6 +33,11 @@ std::string inventory(const wire::Devices& devices) {
 
 }  // namespace
 
+bool is_alike(const wire::Device& one, const wire::Device& other) {
+  return back_end_part(one.id()) == back_end_part(other.id()) && one.name() == other.name() &&
+         one.uuid() == other.uuid();
+}
+
 bool is_same_card(const wire::Device& one, const wire::Device& other) {
   const bool are_twins = !one.uuid().empty() && one.uuid() == other.uuid() &&
                          back_end_part(one.id()) != back_end_part(other.id());

@@ -16,6 +16,9 @@ const wire::Device& choose_device(const wire::Devices& devices, std::string_view
 // Whether `wanted` names the card of `device`, which is one of `devices`.
 bool is_wanted(const wire::Devices& devices, std::string_view wanted, const wire::Device& device);
 
+// Whether both could be one device of one back end. Ids shift when cards come and go, so they do not count.
+bool is_alike(const wire::Device& one, const wire::Device& other);
+
 // Whether both are one card, perhaps under different back ends.
 bool is_same_card(const wire::Device& one, const wire::Device& other);
 

@@ -17,6 +17,12 @@ void read_all(SettingsReader& read, Settings& settings) {
   read.count("workers.most_warm", settings.most_warm, 0, 1024);
   read.seconds("workers.discovery_seconds", settings.discovery_timeout, 0.1);
 
+  read.count("limits.clients", settings.most_clients, 1, 1000000);
+  read.count("limits.workers", settings.most_workers, 1, 1000000);
+  read.mebibytes("limits.pinned_mib", settings.most_pinned_bytes, 1);
+  read.mebibytes("limits.device_mib", settings.most_device_bytes, 1);
+  read.seconds("limits.compile_seconds", settings.compile_timeout, 0.1);
+
   read.folder("cache.folder", settings.cache_folder);
   read.mebibytes("cache.size_mib", settings.cache_bytes, 0);
 }

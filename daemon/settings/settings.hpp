@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "proto/clock.hpp"
+#include "proto/limits.hpp"
 
 namespace lull::daemon {
 
@@ -21,6 +22,13 @@ struct Settings {
   std::uint64_t most_warm = 2;  // for a card; each holds about 0.5 GiB of it
   // Waking eight cards takes a driver some ten seconds.
   Duration discovery_timeout = 30s;
+
+  std::uint64_t most_clients = 4096;
+  std::uint64_t most_workers = 256;
+  // For each client, in each of its workers. By default, three quarters of the host and all of the device.
+  std::uint64_t most_pinned_bytes = max_host_bytes();
+  std::uint64_t most_device_bytes = UINT64_MAX;
+  Duration compile_timeout = 10min;
 
   std::string cache_folder;  // empty for the usual place
   std::uint64_t cache_bytes = 256 << 20;

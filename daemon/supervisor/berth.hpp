@@ -10,10 +10,13 @@ struct Berth {
   wire::Device device;
   Environment driver_variables;
   std::string partition;  // leads to a sub-device
+  Environment detour;     // see `Search`
+
+  std::string label() const { return device.id() + " (" + device.name() + ")"; }
 
   bool operator==(const Berth& other) const {
-    return device.id() == other.device.id() && driver_variables == other.driver_variables &&
-           partition == other.partition;
+    return device.id() == other.device.id() && is_alike(device, other.device) &&
+           driver_variables == other.driver_variables && partition == other.partition;
   }
 
   bool shares_card_with(const Berth& other) const {

@@ -11,13 +11,16 @@
 namespace lull::daemon {
 namespace {
 
-std::string fate_of(int status) {
-  if (WIFEXITED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
+Children::Fate fate_of(int status) {
+  if (WIFEXITED(status)) return {fmt::format("exited with status {}", WEXITSTATUS(status)), true};
   const int signal = WTERMSIG(status);
-  const bool is_bad_access = signal == SIGSEGV || signal == SIGBUS;
-  return fmt::format("was killed by signal {} ({}){}", signal, ::strsignal(signal),
-                     is_bad_access ? ": a kernel crashed, most likely by reaching outside its arrays" : "");
+  return {fmt::format("was killed by signal {} ({})", signal, ::strsignal(signal)),
+          signal == SIGSEGV || signal == SIGBUS || signal == SIGABRT || signal == SIGILL ||
+              signal == SIGFPE || signal == SIGTRAP || signal == SIGSYS,
+          signal == SIGSEGV || signal == SIGBUS};
 }
+
+}  // namespace
 
 Environment overlaid(Environment base, const Environment& changes) {
   for (const std::string& change : changes) {
@@ -28,8 +31,6 @@ Environment overlaid(Environment base, const Environment& changes) {
   return base;
 }
 
-}  // namespace
-
 Children::Children(EventLoop& loop, const Settings& settings)
     : loop_(loop), settings_(settings), exits_(loop.on_signals({SIGCHLD}, [this] { reap(); })) {}
 
@@ -38,17 +39,21 @@ Children::~Children() {
   for (const auto& child : running_) TEMP_FAILURE_RETRY(::waitpid(child.first, nullptr, 0));
 }
 
+Environment Children::environment_for(const Environment& driver_variables) const {
+  Environment environment = overlaid(with_real_drivers(own_environment()), driver_variables);
+  environment.push_back(fmt::format("{}=1", worker_variable));
+  environment.push_back(fmt::format("{}={}", settings_variable, settings_.text));
+  return environment;
+}
+
 Children::Child Children::start(std::vector<std::string> arguments, const Environment& driver_variables,
                                 int page, OnExit on_exit) {
   auto [ours, theirs] = socket_pair();
   arguments.insert(arguments.begin(), {"lulld", "--log-level", settings_.log_level});
-  Environment environment = overlaid(with_real_drivers(own_environment()), driver_variables);
-  environment.push_back(fmt::format("{}=1", worker_variable));
-  environment.push_back(fmt::format("{}={}", settings_variable, settings_.text));
   // By way of /proc, the child is of our own version even after an upgrade has replaced the file.
   const pid_t pid = spawn({.program = "/proc/self/exe",
                            .arguments = std::move(arguments),
-                           .environment = std::move(environment),
+                           .environment = environment_for(driver_variables),
                            .descriptors = {-1, -1, STDERR_FILENO, theirs.get(), page}});
   running_[pid] = std::move(on_exit);
   return {pid, std::make_unique<Channel>(loop_, std::move(ours))};
@@ -56,6 +61,12 @@ Children::Child Children::start(std::vector<std::string> arguments, const Enviro
 
 void Children::kill(pid_t pid) {
   if (running_.contains(pid)) ::kill(pid, SIGKILL);
+}
+
+Subscription Children::leash(pid_t pid) {
+  return {nullptr, [this, pid, alive = std::weak_ptr(exits_)](void*) {
+            if (!alive.expired()) kill(pid);
+          }};
 }
 
 void Children::reap() {

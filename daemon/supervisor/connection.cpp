@@ -23,6 +23,11 @@ Language checked(wire::Language language) {
   return Language(language);
 }
 
+std::string_view back_end_for(const wire::Submit& job) {
+  const wire::Source& source = job.source();
+  return back_end_of(language_of(checked(source.language()), source.name(), source.text()));
+}
+
 // The OpenCL platforms with only the devices that a client asked for, and without those that this empties.
 std::string platforms_for(const wire::Devices& devices, std::string_view wanted) {
   if (wanted.empty() || wanted == "auto") return devices.platforms();
@@ -84,16 +89,33 @@ void Connection::handle(SkimmedRequest& incoming) {
   // The reply is the end of the connection.
   if (request.has_stop()) return services_.stop_daemon();
   if (request.has_hello()) greet(request.hello());
-  services_.discovery.find(driver_variables_,
-                           guarded([this, kept = std::make_shared<SkimmedRequest>(std::move(incoming))](
-                                       const wire::Devices& devices) { answer(*kept, devices); }));
+  if (!seat_ && (!hello_.name().empty() || request.has_attach() || request.has_submit()))
+    seat_ = services_.seats.take(services_.settings.most_clients);
+  if (request.has_submit() && relay_ && relay_back_end_ == back_end_for(request.submit()))
+    return relay(incoming);
+  find_and_answer(std::make_shared<SkimmedRequest>(std::move(incoming)), true);
+}
+
+void Connection::find_and_answer(const std::shared_ptr<SkimmedRequest>& incoming, bool may_look_again) {
+  const auto on_found = [=, this, asked = Clock::now()](const Discovery::Findings& findings) {
+    try {
+      answer(*incoming, findings);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::no_device || !may_look_again || findings.time > asked) throw;
+      // The device may have come since.
+      services_.discovery.doubt(driver_variables_);
+      find_and_answer(incoming, false);
+    }
+  };
+  services_.discovery.find(driver_variables_, guarded(on_found));
 }
 
 void Connection::greet(const wire::Hello& hello) {
-  if (hello.protocol_version() && hello.protocol_version() != protocol_version)
-    fail(ErrorCode::protocol,
-         "the client speaks protocol {} and the daemon {}; run `lull stop`, so that a matching one starts",
-         hello.protocol_version(), protocol_version);
+  if (const std::uint32_t theirs = hello.protocol_version(); theirs && theirs != protocol_version)
+    fail(ErrorCode::protocol, "the client speaks protocol {} and the daemon {} (lulld {}, process {}); {}",
+         theirs, protocol_version, LULL_VERSION, ::getpid(),
+         theirs > protocol_version ? "run `lull stop`, so that a newer daemon starts"
+                                   : "restart or rebuild the program, so that it uses the newer lull");
   if (tenant_) fail(ErrorCode::invalid_argument, "`hello` must come before any job");
   if (hello.ByteSizeLong() > max_hello_bytes)
     fail(ErrorCode::invalid_argument, "`hello` is over {} bytes", max_hello_bytes);
@@ -106,27 +128,33 @@ void Connection::greet(const wire::Hello& hello) {
   std::ranges::sort(driver_variables_);
 }
 
-void Connection::answer(SkimmedRequest& incoming, const wire::Devices& devices) {
+void Connection::answer(SkimmedRequest& incoming, const Discovery::Findings& findings) {
+  const auto offer = [&](wire::Devices& devices) {
+    devices = findings.devices;
+    const bool has_platforms = incoming.request.has_hello() && hello_.wants_platforms();
+    devices.set_platforms(has_platforms ? platforms_for(devices, hello_.device()) : "");
+    services_.workers.mark_failing(devices, driver_variables_);
+  };
   const wire::Request& request = incoming.request;
   wire::Reply reply;
   is_client_ = tenant_ || !request.has_status();
   if (request.has_hello()) {
-    if (!hello_.device().empty()) choose(devices, "");
-    wire::Devices& offer = *reply.mutable_welcome()->mutable_devices() = devices;
-    offer.set_platforms(hello_.wants_platforms() ? platforms_for(devices, hello_.device()) : "");
+    if (!hello_.device().empty()) choose(findings, "");
+    offer(*reply.mutable_welcome()->mutable_devices());
+    reply.mutable_welcome()->set_most_host_bytes(services_.settings.most_pinned_bytes);
     finish(std::move(reply));
   } else if (request.has_attach()) {
     if (tenant_) fail(ErrorCode::invalid_argument, "this connection has a worker already");
     const Language language = checked(request.attach().language());
     Descriptor socket =
-        join_worker(choose(devices, language == Language::detect ? "" : back_end_of(language)), false);
+        join_worker(choose(findings, language == Language::detect ? "" : back_end_of(language)), false);
     watch_process();
     finish(done_reply(0), std::move(socket));
   } else if (request.has_submit()) {
-    relay(incoming, devices);
+    join_for_plain_jobs(incoming, findings);
+    relay(incoming);
   } else if (request.has_status()) {
-    *reply.mutable_status()->mutable_devices() = devices;
-    reply.mutable_status()->mutable_devices()->clear_platforms();
+    offer(*reply.mutable_status()->mutable_devices());
     services_.workers.update_counters(guarded([this, reply] {
       wire::Reply whole = reply;
       services_.describe_daemon(*whole.mutable_status());
@@ -137,13 +165,15 @@ void Connection::answer(SkimmedRequest& incoming, const wire::Devices& devices) 
   }
 }
 
-const wire::Device& Connection::choose(const wire::Devices& devices, std::string_view back_end) const {
-  return choose_device(devices, hello_.device(), back_end, [this](const wire::Device& device) {
+Berth Connection::choose(const Discovery::Findings& findings, std::string_view back_end) const {
+  const auto busyness = [this](const wire::Device& device) {
     return services_.workers.busyness(device, driver_variables_, hello_.group());
-  });
+  };
+  return {choose_device(findings.devices, hello_.device(), back_end, busyness), driver_variables_,
+          hello_.partition(), findings.detour};
 }
 
-Descriptor Connection::join_worker(const wire::Device& device, bool is_plain) {
+Descriptor Connection::join_worker(Berth berth, bool is_plain) {
   auto [ours, theirs] = socket_pair();
   const auto on_lost = [this, is_plain](const Error& error) {
     leave_worker();
@@ -151,7 +181,7 @@ Descriptor Connection::join_worker(const wire::Device& device, bool is_plain) {
     if (is_relaying_) return tell(error);
     if (!is_plain) channel_.send(failure_reply(0, error));
   };
-  tenant_ = services_.workers.admit({.berth = {device, driver_variables_, hello_.partition()},
+  tenant_ = services_.workers.admit({.berth = std::move(berth),
                                      .group = hello_.group(),
                                      .is_plain = is_plain,
                                      .socket = std::move(theirs),
@@ -170,20 +200,19 @@ void Connection::watch_process() {
     process_exit_ = services_.loop.whenever_readable(std::move(process), [this] { end(); });
 }
 
-void Connection::relay(SkimmedRequest& incoming, const wire::Devices& devices) {
+void Connection::join_for_plain_jobs(const SkimmedRequest& incoming, const Discovery::Findings& findings) {
   if (tenant_ && !relay_) fail(ErrorCode::invalid_argument, "after `attach`, jobs go through the ring");
-  const wire::Source& source = incoming.request.submit().source();
-  const std::string_view back_end =
-      back_end_of(language_of(checked(source.language()), source.name(), source.text()));
-  if (!relay_ || relay_back_end_ != back_end) {
-    const wire::Device& device = choose(devices, back_end);
-    leave_worker();
-    relay_.emplace(services_.loop, join_worker(device, true));
-    relay_back_end_ = back_end;
-    relay_->listen<std::string>(
-        [this](std::string& frame, Descriptor) { guarded([&] { pass_back(frame); })(); },
-        [](const std::optional<Error>&) {});
-  }
+  const std::string_view back_end = back_end_for(incoming.request.submit());
+  Berth berth = choose(findings, back_end);
+  leave_worker();
+  relay_.emplace(services_.loop, join_worker(std::move(berth), true));
+  relay_back_end_ = back_end;
+  relay_->listen<std::string>(
+      [this](std::string& frame, Descriptor) { guarded([&] { pass_back(frame); })(); },
+      [](const std::optional<Error>&) {});
+}
+
+void Connection::relay(SkimmedRequest& incoming) {
   is_relaying_ = true;
   relay_->forward(std::move(incoming.frame));
 }

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include "daemon/supervisor/discovery.hpp"
+#include "daemon/supervisor/seats.hpp"
 #include "daemon/supervisor/skimmed_request.hpp"
 #include "daemon/supervisor/worker_pool.hpp"
 
@@ -18,6 +19,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     WorkerPool& workers;
     std::function<void(wire::Status&)> describe_daemon;
     Task stop_daemon;
+    Seats seats;
   };
 
   // `on_end` is to drop it.
@@ -38,13 +40,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
  private:
   void handle(SkimmedRequest& incoming);
-  void answer(SkimmedRequest& incoming, const wire::Devices& devices);
+  void find_and_answer(const std::shared_ptr<SkimmedRequest>& incoming, bool may_look_again);
+  void answer(SkimmedRequest& incoming, const Discovery::Findings& findings);
   void greet(const wire::Hello& hello);
-  const wire::Device& choose(const wire::Devices& devices, std::string_view back_end) const;
-  Descriptor join_worker(const wire::Device& device, bool is_plain);
+  Berth choose(const Discovery::Findings& findings, std::string_view back_end) const;
+  Descriptor join_worker(Berth berth, bool is_plain);
   void leave_worker();
   void watch_process();
-  void relay(SkimmedRequest& incoming, const wire::Devices& devices);
+  void join_for_plain_jobs(const SkimmedRequest& incoming, const Discovery::Findings& findings);
+  void relay(SkimmedRequest& incoming);
   void pass_back(std::string& frame);
   void finish(wire::Reply reply, Descriptor descriptor = {});
   void take_next();
@@ -64,6 +68,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Environment driver_variables_;
   bool is_client_ = false;
   bool takes_requests_ = true;
+  Seats::Seat seat_;
   std::optional<std::uint64_t> pending_;  // the id of the request under way
 
   std::optional<TenantId> tenant_;

@@ -24,7 +24,7 @@ class Supervisor {
         reread_(std::move(reread)),
         children_(std::in_place, loop_, settings_),
         discovery_(loop_, *children_, settings_),
-        workers_(loop_, *children_, settings_),
+        workers_(loop_, *children_, discovery_, settings_),
         services_{loop_,
                   settings_,
                   discovery_,

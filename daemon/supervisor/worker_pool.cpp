@@ -3,8 +3,10 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "daemon/link/worker_counters.hpp"
+#include "proto/fail.hpp"
 #include "proto/messages.hpp"
 
 namespace lull::daemon {
@@ -15,6 +17,8 @@ constexpr Duration time_to_drain = 2s;
 // Killing a worker frees its memory no faster, so this is only for one that hangs.
 constexpr Duration time_to_free = 10s;
 constexpr Duration wait_for_counters = 200ms;
+// Kills from outside cost the device nothing, but a client must not wait through them for ever.
+constexpr int most_starts_for_a_client = 20;
 
 wire::JobCounts counts_of(const WorkerCounters& counters, bool is_gone) {
   wire::JobCounts counts;
@@ -37,8 +41,8 @@ void add(wire::JobCounts& total, const wire::JobCounts& more) {
 
 }  // namespace
 
-WorkerPool::WorkerPool(EventLoop& loop, Children& children, const Settings& settings)
-    : loop_(loop), children_(children), settings_(settings) {}
+WorkerPool::WorkerPool(EventLoop& loop, Children& children, Discovery& discovery, const Settings& settings)
+    : loop_(loop), children_(children), discovery_(discovery), settings_(settings) {}
 
 TenantId WorkerPool::admit(Applicant applicant) {
   const TenantId id{++last_tenant_};
@@ -49,9 +53,10 @@ TenantId WorkerPool::admit(Applicant applicant) {
 
 void WorkerPool::place_waiting() {
   Promises promises;
+  next_start_ = never;
   waiting_.remove_if([&](Waiting& waiting) {
     try {
-      Worker* worker = worker_for(waiting.applicant, promises);
+      Worker* worker = worker_for(waiting, promises);
       if (worker) hand_over(waiting, *worker);
       return worker != nullptr;
     } catch (const Error& error) {
@@ -59,11 +64,14 @@ void WorkerPool::place_waiting() {
       return true;
     }
   });
+  back_off_ =
+      next_start_ == never ? nullptr : loop_.after(next_start_ - Clock::now(), [this] { place_waiting(); });
 }
 
-// Returns null if the applicant is to wait for a worker that is freeing its last client's memory, which is
-// ready far sooner than a new one.
-WorkerPool::Worker* WorkerPool::worker_for(const Applicant& applicant, Promises& promises) {
+// Returns null if the applicant is to wait. A worker that is freeing its last client's memory is ready far
+// sooner than a new one.
+WorkerPool::Worker* WorkerPool::worker_for(Waiting& waiting, Promises& promises) {
+  const Applicant& applicant = waiting.applicant;
   const auto find = [&](auto suits) {
     const auto found = std::ranges::find_if(workers_, [&](const Worker& worker) {
       return !worker.is_ending && worker.berth == applicant.berth && suits(worker);
@@ -79,9 +87,41 @@ WorkerPool::Worker* WorkerPool::worker_for(const Applicant& applicant, Promises&
   if (Worker* warm = find([](const Worker& each) { return each.is_warm(); })) return warm;
   const Worker* soon =
       find([&](const Worker& each) { return each.is_warm_or_soon() && !promises.contains(&each); });
-  if (!soon) return &start_worker(applicant);
-  promises[soon] = applicant.group;
+  if (!soon) soon = start_for(waiting);
+  if (soon) promises[soon] = applicant.group;
   return nullptr;
+}
+
+WorkerPool::Worker* WorkerPool::start_for(Waiting& waiting) {
+  const Berth& berth = waiting.applicant.berth;
+  // Only its burial tells whether this one crashed.
+  const auto is_unexplained = [&](const Worker& worker) {
+    return worker.is_ending && !worker.is_ready && !worker.fault && worker.berth == berth;
+  };
+  if (std::ranges::any_of(workers_, is_unexplained)) return nullptr;
+  if (waiting.refusal) throw *waiting.refusal;
+  if (const TimePoint next = troubles_.next_start(berth); next > Clock::now()) {
+    next_start_ = std::min(next_start_, next);
+    return nullptr;
+  }
+  if (++waiting.starts > most_starts_for_a_client)
+    fail(ErrorCode::no_device,
+         "{}: its workers keep being killed as they start; the host may be out of memory", berth.label());
+  make_room();
+  return &start_worker(waiting.applicant);
+}
+
+void WorkerPool::make_room() {
+  const std::uint64_t running = std::ranges::count(workers_, false, &Worker::is_ending);
+  if (running < settings_.most_workers) return;
+  const auto spare = std::ranges::find_if(workers_, &Worker::is_warm);
+  if (spare == workers_.end())
+    fail(ErrorCode::out_of_memory,
+         "the daemon has {} workers, which is its limit; let clients share one with --group, or raise "
+         "limits.workers in its settings",
+         running);
+  spare->is_ending = true;
+  children_.kill(spare->process.pid);
 }
 
 void WorkerPool::hand_over(Waiting& waiting, Worker& worker) {
@@ -101,11 +141,15 @@ WorkerPool::Worker& WorkerPool::start_worker(const Applicant& applicant) {
   worker.berth = applicant.berth;
   worker.counters = SharedMemory::create("lull-counters", sizeof(WorkerCounters));
   worker.process = children_.start({"--worker", worker.berth.device.id() + worker.berth.partition},
-                                   worker.berth.driver_variables, worker.counters->descriptor(),
-                                   [this, &worker](const std::string& fate) { bury(worker, fate); });
+                                   overlaid(worker.berth.driver_variables, worker.berth.detour),
+                                   worker.counters->descriptor(),
+                                   [this, &worker](const Children::Fate& fate) { bury(worker, fate); });
   worker.process.channel->listen<wire::Report>(
       [this, &worker](wire::Report& report, Descriptor) { hear(worker, report); },
       [this, &worker](const std::optional<Error>&) { end(worker); });
+  worker.timer = loop_.after(settings_.discovery_timeout, [this, &worker] {
+    fail_start(worker, Error(ErrorCode::no_device, "its driver hung while starting"), true);
+  });
   workers_.splice(workers_.end(), started);
   spdlog::info("started worker {} for {}", worker.process.pid, worker.berth.device.id());
   return worker;
@@ -126,7 +170,10 @@ void WorkerPool::dismiss(TenantId tenant) {
 void WorkerPool::hear(Worker& worker, const wire::Report& report) {
   if (report.has_counted() && !worker.awaiting_count.empty()) worker.awaiting_count.pop_front();
   worker.is_drained |= report.has_drained();
-  if (report.has_fault()) {
+  if (report.has_ready()) welcome(worker, report.ready());
+  if (report.has_fault() && !worker.is_ready) {
+    fail_start(worker, from_wire(report.fault()));
+  } else if (report.has_fault()) {
     worker.fault = from_wire(report.fault());
     end(worker);
   }
@@ -139,6 +186,34 @@ void WorkerPool::hear(Worker& worker, const wire::Report& report) {
     worker.leaving.erase(TenantId(report.departed()));
     review(worker);
   }
+}
+
+void WorkerPool::welcome(Worker& worker, const wire::Device& opened) {
+  if (worker.berth.partition.empty() && !is_alike(opened, worker.berth.device))
+    return fail_start(worker, Error(ErrorCode::no_device, "it is gone, and another device has its number"));
+  worker.is_ready = !worker.is_ending;
+  troubles_.note_start(worker.berth);
+  review(worker);
+}
+
+void WorkerPool::fail_start(Worker& worker, const Error& error, bool has_hung) {
+  if (worker.fault) return;
+  worker.fault = error;
+  // A full card or a wrong sub-device says nothing about the next client's chances.
+  if (error.code() == ErrorCode::out_of_memory || error.code() == ErrorCode::invalid_argument) {
+    for (Waiting& waiting : waiting_)
+      if (waiting.applicant.berth == worker.berth)
+        waiting.refusal = Error(error.code(), fmt::format("{}: {}", worker.berth.label(), error.what()));
+  } else {
+    blame_device(worker, error.what(), has_hung);
+  }
+  end(worker);
+}
+
+void WorkerPool::blame_device(const Worker& worker, const std::string& cause, bool has_hung) {
+  spdlog::warn("worker {} failed on {}: {}", worker.process.pid, worker.berth.label(), cause);
+  troubles_.note_crash(worker.berth, worker.started, cause, has_hung);
+  discovery_.doubt(worker.berth.driver_variables);
 }
 
 void WorkerPool::review(Worker& worker) {
@@ -167,13 +242,16 @@ void WorkerPool::end(Worker& worker) {
   place_waiting();
 }
 
-void WorkerPool::bury(const Worker& worker, const std::string& fate) {
-  add(of_former_workers_, counts_of(worker.counters->as<WorkerCounters>(), true));
-  const std::string cause = worker.fault ? worker.fault->what() : "its worker " + fate;
-  const bool could_not_start = worker.fault && worker.fault->code() != ErrorCode::device_lost &&
-                               worker.fault->code() != ErrorCode::internal;
-  const Error error(could_not_start ? worker.fault->code() : ErrorCode::device_lost,
-                    fmt::format("{} ({}): {}", worker.berth.device.id(), worker.berth.device.name(), cause));
+void WorkerPool::bury(const Worker& worker, const Children::Fate& fate) {
+  const WorkerCounters& counters = worker.counters->as<WorkerCounters>();
+  add(of_former_workers_, counts_of(counters, true));
+  std::string cause = worker.fault ? worker.fault->what() : "its worker " + fate.text;
+  if (!worker.fault && fate.is_bad_access && counters.jobs_started)
+    cause += ": a kernel crashed, most likely by reaching outside its arrays";
+  if (!worker.fault && fate.is_crash && !counters.requests) blame_device(worker, cause, false);
+  const bool has_own_code = worker.fault && worker.fault->code() != ErrorCode::internal;
+  const Error error(has_own_code ? worker.fault->code() : ErrorCode::device_lost,
+                    fmt::format("{}: {}", worker.berth.label(), cause));
   const auto tenants = worker.tenants;
   if (tenants.empty()) {
     spdlog::info("worker {} has ended", worker.process.pid);
@@ -189,6 +267,7 @@ void WorkerPool::bury(const Worker& worker, const std::string& fate) {
 int WorkerPool::busyness(const wire::Device& device, const Environment& driver_variables,
                          const std::string& group) const {
   const Berth berth{device, driver_variables};
+  if (troubles_.failure_of(berth, Troubles::Match::berth)) return INT_MAX;
   const auto is_ours = [&](const Berth& other, const std::string& its_group) {
     return !group.empty() && its_group == group && other.driver_variables == driver_variables;
   };
@@ -206,6 +285,15 @@ int WorkerPool::busyness(const wire::Device& device, const Environment& driver_v
     ++clients;
   }
   return 2 * clients + !has_warm_worker;
+}
+
+void WorkerPool::mark_failing(wire::Devices& devices, const Environment& driver_variables) const {
+  for (wire::Device& device : *devices.mutable_found()) {
+    const Berth berth{device, driver_variables};
+    const std::string* cause = troubles_.failure_of(berth, Troubles::Match::card);
+    device.set_is_failing(cause);
+    if (cause) devices.add_problems(fmt::format("{}: {}", berth.label(), *cause));
+  }
 }
 
 pid_t WorkerPool::worker_of(TenantId tenant) const {
@@ -249,7 +337,7 @@ void WorkerPool::update_counters(Task on_updated) {
   wire::Order order;
   order.mutable_count();
   for (Worker& worker : workers_) {
-    if (worker.is_warm()) continue;
+    if (worker.is_warm() || !worker.is_ready) continue;
     worker.awaiting_count.push_back(pending);
     worker.process.channel->send(order);
   }

@@ -14,6 +14,7 @@ add_library(lull_worker STATIC
   herald.cpp
   issuer.cpp
   lane.cpp
+  ledger.cpp
   plain_jobs.cpp
   seat.cpp
   session.cpp

@@ -28,8 +28,20 @@ void make_program(Tenancy& tenancy, const wire::cl::MakeProgram& request, wire::
     const auto input = tenancy.program(id);
     inputs.emplace_back(input, input->program.get());
   }
-  if (auto program = tenancy.workshop().forwarder().make_program(request, inputs, reply))
-    tenancy.add(request.program(), std::move(program));
+  Workshop& workshop = tenancy.workshop();
+  auto [program, outcome] = workshop.compiler().in_time("the program", [&workshop, request, inputs] {
+    wire::cl::Reply outcome;
+    auto program = workshop.forwarder().make_program(request, inputs, outcome);
+    return std::pair(std::move(program), std::move(outcome));
+  });
+  reply = std::move(outcome);
+  if (program) tenancy.add(request.program(), std::move(program));
+}
+
+// PoCL compiles for this.
+std::string image_of(Workshop& workshop, const std::shared_ptr<LoadedProgram>& loaded) {
+  return workshop.compiler().in_time(
+      "the program", [&workshop, loaded] { return workshop.forwarder().image_of(*loaded->program); });
 }
 
 }  // namespace
@@ -55,7 +67,7 @@ std::string perform_forwarded(Tenancy& tenancy, const std::string& bytes, Descri
   } else if (request.has_make_program()) {
     make_program(tenancy, request.make_program(), reply);
   } else if (request.has_image_of()) {
-    reply.mutable_program()->set_image(forwarder.image_of(*tenancy.program(request.image_of())->program));
+    reply.mutable_program()->set_image(image_of(tenancy.workshop(), tenancy.program(request.image_of())));
   } else if (request.has_print_to()) {
     tenancy.print_to(std::move(descriptor));
   } else {

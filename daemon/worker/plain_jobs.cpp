@@ -131,7 +131,9 @@ void PlainJobs::reserve(std::uint64_t bytes) {
   if (!has_queue_) tenancy_.open_queue({.id = QueueId(1)}, duplicate(ring_.descriptor()));
   has_queue_ = true;
   if (host_memory_ && host_memory_->size() >= bytes) return;
-  const std::uint64_t limit = std::min(max_host_bytes(), traits().largest_region);
+  const Settings& settings = tenancy_.workshop().settings();
+  const std::uint64_t limit = std::min({settings.most_pinned_bytes, traits().largest_region,
+                                        traits().uses_host_memory ? UINT64_MAX : settings.most_device_bytes});
   if (bytes > limit)
     fail(ErrorCode::out_of_memory, "out of memory: the arrays take {}, and there is room for {}",
          format_bytes(bytes), format_bytes(limit));

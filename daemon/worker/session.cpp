@@ -128,6 +128,7 @@ void Session::end(const std::optional<Error>& reason) {
 }
 
 void Session::handle(wire::Request& request, Descriptor descriptor) {
+  ++setting_.engine.facilities().counters.requests;
   const auto whole =
       std::make_shared<std::pair<wire::Request, Descriptor>>(std::move(request), std::move(descriptor));
   const Task answer = [self = shared_from_this(), whole] {

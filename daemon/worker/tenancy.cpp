@@ -1,6 +1,7 @@
 #include "daemon/worker/tenancy.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <future>
 
@@ -46,18 +47,27 @@ std::shared_ptr<const LoadedProgram> Tenancy::load(std::uint32_t id, std::shared
 }
 
 Deed Tenancy::allocate(std::uint32_t id, std::uint64_t bytes) {
-  auto region = workshop_.allocate(bytes, {}, departure_);
-  Deed deed = region->memory->deed();
-  replace(&Tenant::regions, region_id(id), std::move(region), {});
+  Deed deed;
+  ledger_.enter(region_id(id), Ledger::Kind::device, bytes, [&] {
+    auto region = workshop_.allocate(bytes, {}, departure_);
+    deed = region->memory->deed();
+    replace(&Tenant::regions, region_id(id), std::move(region), {});
+  });
   return deed;
 }
 
 void Tenancy::inherit(std::uint32_t id, std::uint64_t bytes, const Deed& deed) {
-  replace(&Tenant::regions, region_id(id), workshop_.allocate(bytes, deed, departure_), {});
+  ledger_.enter(region_id(id), Ledger::Kind::device, bytes, [&] {
+    replace(&Tenant::regions, region_id(id), workshop_.allocate(bytes, deed, departure_), {});
+  });
 }
 
 void Tenancy::pin(std::uint32_t id, Descriptor memfd) {
-  replace(&Tenant::regions, region_id(id), workshop_.pin(std::move(memfd), departure_), {});
+  struct stat file {};
+  ::fstat(memfd.get(), &file);
+  ledger_.enter(region_id(id), Ledger::Kind::pinned, file.st_size, [&] {
+    replace(&Tenant::regions, region_id(id), workshop_.pin(std::move(memfd), departure_), {});
+  });
 }
 
 void Tenancy::open_queue(const LaneOptions& options, Descriptor ring, bool more_follow) {
@@ -100,8 +110,10 @@ void Tenancy::add(std::uint32_t id, std::unique_ptr<Program> program) {
 }
 
 void Tenancy::add(std::uint32_t id, std::unique_ptr<Memory> image, std::shared_ptr<Region> buffer) {
-  replace(&Tenant::regions, region_id(id), workshop_.adopt(std::move(image), std::move(buffer), departure_),
-          {});
+  ledger_.enter(region_id(id), Ledger::Kind::device, buffer ? 0 : image->image_bytes, [&] {
+    replace(&Tenant::regions, region_id(id), workshop_.adopt(std::move(image), std::move(buffer), departure_),
+            {});
+  });
 }
 
 void Tenancy::print_to(Descriptor memfd) {
@@ -118,6 +130,7 @@ void Tenancy::unload(std::uint32_t id, Receipt receipt) {
 }
 
 void Tenancy::release(std::uint32_t id, Receipt receipt) {
+  ledger_.strike(region_id(id));
   replace<RegionId, Region>(&Tenant::regions, region_id(id), nullptr, std::move(receipt));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "daemon/worker/ledger.hpp"
 #include "daemon/worker/workshop.hpp"
 
 namespace lull::daemon {
@@ -50,6 +51,7 @@ class Tenancy {
   Engine& engine_;
   std::shared_ptr<Tenant> tenant_;
   Receipt departure_;
+  Ledger ledger_{workshop_.settings()};
 };
 
 }  // namespace lull::daemon

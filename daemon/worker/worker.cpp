@@ -19,6 +19,9 @@ namespace {
 
 // What a client has left running is given this long, before the next client is sent to another worker.
 constexpr Duration grace_for_last_jobs = 50ms;
+// The client whose compile is stuck must hear that before it hears of the worker's end.
+constexpr Duration time_for_last_answers = 200ms;
+constexpr Duration time_for_last_jobs = 5s;
 
 wire::Report fault_report(const std::exception& error) {
   wire::Report report;
@@ -43,7 +46,7 @@ class Worker {
   Worker(Descriptor supervisor, Device& device, WorkerCounters& counters, const Settings& settings)
       : supervisor_(loop_, std::move(supervisor)),
         engine_(device.traits(), counters),
-        workshop_(device, engine_, settings) {}
+        workshop_(device, engine_, settings, [this](const Error& error) { give_up(error); }) {}
 
   void run() {
     std::thread([this] {
@@ -56,16 +59,33 @@ class Worker {
     supervisor_.listen<wire::Order>(
         [this](wire::Order& order, Descriptor socket) { obey(order, std::move(socket)); },
         [this](const std::optional<Error>&) { loop_.stop(); });
+    wire::Report report;
+    *report.mutable_ready() = workshop_.device().description();
+    supervisor_.send(report);
     loop_.run();
   }
 
  private:
+  // Neighbours' jobs get time to finish.
+  void give_up(const Error& error) {
+    const Task report = [this, error] { supervisor_.send(fault_report(error)); };
+    loop_.post([this, report] {
+      last_steps_.push_back(loop_.after(time_for_last_answers, [this, report] { drain(report); }));
+      last_steps_.push_back(loop_.after(time_for_last_jobs, report));
+    });
+  }
+
   void obey(const wire::Order& order, Descriptor socket) {
     if (const bool is_plain = order.has_serve_plain(); is_plain || order.has_serve())
       serve(is_plain ? order.serve_plain() : order.serve(), std::move(socket), is_plain);
     if (const auto session = sessions_.find(order.dismiss()); session != sessions_.end())
       session->second->end();
-    if (order.has_drain()) drain();
+    if (order.has_drain())
+      drain([this] {
+        wire::Report report;
+        report.mutable_drained();
+        supervisor_.send(report);
+      });
     if (order.has_count())
       engine_.post([this] {
         engine_.retire_finished();
@@ -75,13 +95,9 @@ class Worker {
       });
   }
 
-  void drain() {
+  void drain(Task on_drained) {
     engine_.post([this] { engine_.start_no_more_jobs(); });
-    engine_.when_drained([this] {
-      wire::Report report;
-      report.mutable_drained();
-      supervisor_.send(report);
-    });
+    engine_.when_drained(std::move(on_drained));
   }
 
   void serve(std::uint64_t client, Descriptor socket, bool is_plain) {
@@ -120,6 +136,7 @@ class Worker {
   std::map<std::uint64_t, std::shared_ptr<Session>> sessions_;
   std::vector<std::weak_ptr<Session>> ended_sessions_;  // alive while a request of theirs runs
   Subscription last_jobs_;
+  std::vector<Subscription> last_steps_;
 };
 
 }  // namespace

@@ -8,17 +8,18 @@
 #include "daemon/compile/stored_binary.hpp"
 #include "daemon/device/forwarder.hpp"
 #include "proto/fail.hpp"
-#include "proto/limits.hpp"
 #include "proto/lull.pb.h"
 #include "proto/text.hpp"
 
 namespace lull::daemon {
 
-Workshop::Workshop(Device& device, Engine& engine, const Settings& settings)
+Workshop::Workshop(Device& device, Engine& engine, const Settings& settings,
+                   std::function<void(const Error&)> on_stuck)
     : device_(device),
       engine_(engine),
       settings_(settings),
-      cache_(device.compiler(),
+      compiler_(device.compiler(), settings.compile_timeout, std::move(on_stuck)),
+      cache_(compiler_,
              settings.cache_folder.empty() ? default_cache_folder().native() : settings.cache_folder,
              {.disk_bytes = settings.cache_bytes}) {}
 
@@ -117,7 +118,7 @@ std::shared_ptr<Region> Workshop::allocate(std::uint64_t bytes, const Deed& deed
 
 std::shared_ptr<Region> Workshop::pin(Descriptor memfd, Receipt receipt) {
   SharedMemory memory = SharedMemory::adopt(std::move(memfd), 1);
-  const std::uint64_t limit = std::min(max_host_bytes(), device_.traits().largest_region);
+  const std::uint64_t limit = device_.traits().largest_region;
   if (memory.size() > limit)
     fail(ErrorCode::out_of_memory, "out of memory: {} wanted, and {} can use {} of host memory in one piece",
          format_bytes(memory.size()), device_.description().name(), format_bytes(limit));

@@ -2,6 +2,7 @@
 
 #include "daemon/compile/hash.hpp"
 #include "daemon/compile/program_cache.hpp"
+#include "daemon/compile/timed_compiler.hpp"
 #include "daemon/settings/settings.hpp"
 #include "daemon/worker/engine.hpp"
 
@@ -11,10 +12,13 @@ namespace lull::daemon {
 // Any thread but the engine's may call it; the calls block.
 class Workshop {
  public:
-  Workshop(Device& device, Engine& engine, const Settings& settings);
+  // `on_stuck` is told when a compile has been given up, and is to end the worker.
+  Workshop(Device& device, Engine& engine, const Settings& settings,
+           std::function<void(const Error&)> on_stuck);
 
   const Settings& settings() const { return settings_; }
   const Device& device() const { return device_; }
+  const TimedCompiler& compiler() const { return compiler_; }
   Forwarder& forwarder() { return device_.forwarder(); }
 
   // Where slow requests run. Long compiles must not keep an allocation waiting.
@@ -48,6 +52,7 @@ class Workshop {
   Device& device_;
   Engine& engine_;
   const Settings& settings_;
+  TimedCompiler compiler_;
   ProgramCache cache_;
   std::mutex restored_mutex_;
   std::map<Hash, std::weak_ptr<const Binary>> restored_;

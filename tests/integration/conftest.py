@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from jobs import Jobs
+from mock_drivers import MockDrivers
 from plain_client import PlainClient
 
 
@@ -50,3 +51,21 @@ def worker_of(status):
 @pytest.fixture
 def jobs(samples):
     return Jobs(samples)
+
+
+@pytest.fixture
+def drivers(prefix, tmp_path):
+    return MockDrivers(prefix, tmp_path)
+
+
+@pytest.fixture
+def mock_cuda(prefix):
+    if not (prefix / "lib/libmock_cuda.so").exists():
+        pytest.skip("built without the CUDA toolkit")
+
+
+@pytest.fixture
+def mocked(lull, daemon, drivers):
+    """Runs the command line with only the mock drivers in sight."""
+    env = {"LULL_SOCKET": str(daemon.socket)} | drivers.variables
+    return lambda *arguments: lull(*arguments, env=env)

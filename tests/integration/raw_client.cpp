@@ -29,7 +29,7 @@ wire::Reply receive(const Descriptor& socket, Descriptor* passed = nullptr) {
 
 RawClient::RawClient(const std::string& device, const std::string& group)
     : daemon_(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-  const sockaddr_un address = socket_address(shared_daemon().socket());
+  const sockaddr_un address = socket_address(named_socket().value());
   if (::connect(daemon_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address))
     fail_with_errno("connect");
   wire::Request request;

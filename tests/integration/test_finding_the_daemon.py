@@ -113,6 +113,30 @@ def test_a_socket_that_a_killed_daemon_left_is_taken_over_by_fifty_clients_at_on
     assert now["pid"] != former["pid"] and now["totals"]["jobs_completed"] == 51
 
 
+def test_clients_find_the_system_service_of_their_user_while_it_runs(room):
+    service = "/run/lull/root.socket"
+    succeeds(room.run(f"mkdir /run/lull; lulld --on-demand --socket {service}"))
+    found = room.daemon_of(XDG_RUNTIME_DIR="/run/user/0")
+    assert found["socket"] == service != room.daemon_of(SLURM_JOB_ID="17")["socket"]
+    succeeds(room.run(f"kill -KILL {found['pid']}"))
+    assert room.daemon_of()["socket"] == "/tmp/lull-0/socket"
+
+
+@pytest.mark.parametrize("has_pocl_been_used", [False, True])
+def test_jobs_run_with_a_read_only_cache_folder(room, has_pocl_been_used):
+    """BOINC 4948."""
+    if has_pocl_been_used:
+        succeeds(room.run("mkdir -p .cache/pocl/kcache .cache/lull"))
+    succeeds(room.run("mount -o remount,bind,ro /run/work"))
+    assert room.daemon_of()["totals"]["jobs_completed"] == 1
+
+
+def test_with_nowhere_to_keep_programs_the_error_names_the_folder(room):
+    """BOINC 4948."""
+    succeeds(room.run("mount -o remount,bind,ro /run/work; mount -o remount,bind,noexec /tmp"))
+    fails(room.run(JOB), 1, "/run/work/.cache/pocl/kcache", "XDG_CACHE_HOME")
+
+
 def test_each_batch_job_and_step_has_a_daemon_of_its_own(room):
     slurm = {"XDG_RUNTIME_DIR": "/run/user/0", "SLURM_JOB_ID": "17"}
     places = [{}, slurm, slurm | {"SLURM_STEP_ID": "0"}, slurm | {"SLURM_JOB_ID": "../18 x"}]

@@ -55,7 +55,8 @@ def test_the_next_client_waits_for_a_worker_that_is_slow_to_free(served, connect
         eventually(lambda: len(workers(status)) == 2)
     result_of(second.receive())
     result_of(third.receive())
-    assert worker_of("second") == worker != worker_of("third")
+    assert sorted([worker_of("second"), worker_of("third")]) == sorted(workers(status))
+    assert worker in workers(status)
 
 
 def test_a_client_that_waits_for_a_worker_gets_another_if_that_dies(served, connect, jobs, status):

@@ -81,9 +81,10 @@ def test_the_last_word_follows_a_reply_that_is_still_unread(sender, jobs, status
     is_failure(sender.receive(), "PROTOCOL", "malformed frame")
 
 
-def test_another_protocol_version_is_told_both_numbers(connect):
+def test_another_protocol_version_is_told_both_numbers_and_the_way_out(connect, daemon):
     client = connect()
-    is_failure(client.ask(hello={"protocol_version": 99}), "PROTOCOL", "protocol 99", "daemon 1", "lull stop")
+    told = "protocol 99", "daemon 1", f"process {daemon.process.pid}", "lull stop"
+    is_failure(client.ask(hello={"protocol_version": 99}), "PROTOCOL", *told)
     assert client.receive() is None
 
 

@@ -16,11 +16,12 @@ struct DeviceInfo {
   bool is_gpu = false;
   std::uint64_t memory_bytes = 0;
   std::uint32_t compute_units = 0;
+  bool is_failing = false;  // its workers keep dying, and a problem says how
 };
 
 struct Devices {
   std::vector<DeviceInfo> found;
-  std::vector<std::string> problems;  // why a back end offers nothing
+  std::vector<std::string> problems;  // why a back end, a driver or a device offers nothing
 };
 
 struct JobCounts {

@@ -1,5 +1,6 @@
 #include "daemon/compile/cuda/nvrtc.hpp"
 
+#include <cuda.h>
 #include <nvrtc.h>
 
 #include <boost/algorithm/string/erase.hpp>
@@ -127,6 +128,13 @@ const std::string& nvrtc_identity() {
     return text;
   }();
   return identity;
+}
+
+std::string toolkit_version() {
+  int major = CUDA_VERSION / 1000;
+  int minor = CUDA_VERSION % 1000 / 10;
+  if (!location().library.empty()) nvrtc().nvrtcVersion(&major, &minor);
+  return fmt::format("{}.{}", major, minor);
 }
 
 NvrtcRun::NvrtcRun(const Snapshot& source, const Request& request)

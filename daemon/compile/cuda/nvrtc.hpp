@@ -13,6 +13,9 @@ namespace lull::daemon::cuda {
 // Tells one installation of NVRTC and its headers from another, without loading it.
 const std::string& nvrtc_identity();
 
+// Such as "13.0": that of NVRTC, or without one that which lull was built with.
+std::string toolkit_version();
+
 // One run of NVRTC, and what it made.
 class NvrtcRun {
  public:

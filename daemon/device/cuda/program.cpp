@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "daemon/compile/cuda/cubin.hpp"
+#include "daemon/compile/cuda/nvrtc.hpp"
 
 namespace lull::daemon::cuda {
 namespace {
@@ -132,9 +133,8 @@ Owned<CUmodule> load_module(const std::string& image) {
       status == CUDA_ERROR_INVALID_SOURCE)
     fail(ErrorCode::compile_failed,
          "the driver refuses the compiled program: it is damaged, is for another chip, or needs a newer "
-         "driver "
-         "(this one supports CUDA {}; lull was built with CUDA {}.{})",
-         driver_version(), CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
+         "driver (this one supports CUDA {}, and the toolkit is CUDA {})",
+         driver_version(), toolkit_version());
   check(status, "load the program");
   return Owned<CUmodule>(module);
 }

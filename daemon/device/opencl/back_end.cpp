@@ -6,6 +6,7 @@
 #include "daemon/device/opencl/forwarding/sub_devices.hpp"
 #include "daemon/device/opencl/memory.hpp"
 #include "daemon/device/opencl/platforms.hpp"
+#include "daemon/device/opencl/pocl_cache.hpp"
 #include "daemon/device/opencl/program.hpp"
 #include "daemon/device/opencl/stream.hpp"
 
@@ -58,18 +59,20 @@ class OpenclDevice final : public Device {
 
 wire::Devices find_devices() {
   wire::Devices devices;
+  if (const auto problem = provide_pocl_cache()) devices.add_problems("opencl: " + *problem);
   const std::vector<cl_device_id> all = all_devices();
   for (cl_device_id device : all) {
     const int index = devices.found_size();
     *devices.add_found() = describe(device, index);
   }
-  if (all.empty())
+  if (all.empty() && devices.problems().empty())
     fail(ErrorCode::no_device, "no OpenCL driver offers a device; install pocl-opencl-icd to use the CPU");
   devices.set_platforms(platform_answers(all));
   return devices;
 }
 
 std::unique_ptr<Device> open_device(int index, std::string_view partition) {
+  provide_pocl_cache();
   const std::vector<cl_device_id> devices = all_devices();
   if (std::size_t(index) >= devices.size()) fail(ErrorCode::no_device, "opencl:{} is gone", index);
   return std::make_unique<OpenclDevice>(sub_device(devices[index], partition), index);

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <sstream>
 
+#include "daemon/device/back_ends.hpp"
 #include "daemon/device/uuid.hpp"
 #include "proto/text.hpp"
 
@@ -21,22 +23,36 @@ std::vector<Handle> list_any(List function, Arguments... arguments) try {
   return {};
 }
 
-// Containers often have NVIDIA's driver but not its .icd file. Its objects carry their own dispatch tables,
-// so the loader's functions work on them all the same.
-std::vector<cl_platform_id> unlisted_nvidia_platforms() {
+// A driver's objects carry their own dispatch tables, so the loader's functions work on them even if it
+// does not know the driver.
+std::vector<cl_platform_id> platforms_in(const std::string& library) {
   try {
-    const SharedLibrary icd("libnvidia-opencl.so.1");
+    const SharedLibrary icd(library);
     void* function = icd.find<void*(const char*)>("clGetExtensionFunctionAddress")("clIcdGetPlatformIDsKHR");
     if (function) return list_any<cl_platform_id>(reinterpret_cast<decltype(&::clGetPlatformIDs)>(function));
   } catch (const Error&) {
-    // No NVIDIA driver here.
+    // It is not installed.
   }
   return {};
+}
+
+// As the loader orders them, those with GPUs first. Two names may lead to one library.
+std::vector<cl_platform_id> platforms_in_each(const char* libraries) {
+  std::vector<cl_platform_id> platforms;
+  std::istringstream lines(libraries);
+  for (std::string library; std::getline(lines, library);)
+    for (cl_platform_id platform : platforms_in(library))
+      if (!std::ranges::count(platforms, platform)) platforms.push_back(platform);
+  std::stable_partition(platforms.begin(), platforms.end(), [](cl_platform_id platform) {
+    return !std::ranges::all_of(devices_of(platform), is_cpu);
+  });
+  return platforms;
 }
 
 }  // namespace
 
 std::vector<cl_platform_id> all_platforms() {
+  if (const char* libraries = std::getenv(opencl_drivers_variable)) return platforms_in_each(libraries);
   std::vector<cl_platform_id> platforms = list_any<cl_platform_id>(driver().clGetPlatformIDs);
   const auto is_nvidias = [](cl_platform_id platform) {
     return std::ranges::any_of(devices_of(platform), is_nvidia);
@@ -44,7 +60,7 @@ std::vector<cl_platform_id> all_platforms() {
   // Whoever sets OCL_ICD_VENDORS has chosen the drivers.
   if (std::getenv("OCL_ICD_VENDORS") || std::ranges::any_of(platforms, is_nvidias)) return platforms;
   // The loader, too, puts platforms with GPUs first.
-  for (cl_platform_id platform : unlisted_nvidia_platforms())
+  for (cl_platform_id platform : platforms_in(nvidias_opencl_driver))
     if (is_nvidias(platform)) platforms.insert(platforms.begin(), platform);
   return platforms;
 }

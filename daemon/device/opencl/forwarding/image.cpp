@@ -53,6 +53,7 @@ Image::Image(const Context& context, const wire::cl::AddImage& request, const Ra
                    nullptr);
   pixel_bytes =
       std::max<std::size_t>(info<std::size_t>(driver().clGetImageInfo, handle(), CL_IMAGE_ELEMENT_SIZE), 1);
+  image_bytes = pixel_bytes * extent_[0] * extent_[1] * extent_[2];
   if (buffer_) return;
   // Drivers allocate on first use. NVIDIA's tells of running out only if that is a write.
   const Sizes one_pixel{1, 1, 1};
