@@ -62,7 +62,8 @@ def test_a_mistake_reaches_the_user_however_the_daemon_is_started(manager, lulld
     assert manager.logged(place).startswith("<3>")
 
     del manager.env["LULL_SOCKET"]
-    manager.env["XDG_RUNTIME_DIR"] = str(scratch / "config")
+    (runtime := scratch / "runtime").mkdir()
+    manager.env["XDG_RUNTIME_DIR"] = str(runtime)
     fails(manager.lull("devices"), 1, place)
 
 
