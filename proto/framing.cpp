@@ -30,8 +30,8 @@ struct Envelope {
 };
 
 // Returns the count, 0 at the end of the stream, or nothing if it would block.
-std::optional<std::size_t> receive(int socket, bool block, void* to, std::size_t size,
-                                   Descriptor& descriptor) {
+std::optional<std::size_t> receive(int socket, bool block, void* to, std::size_t size, Descriptor& descriptor,
+                                   bool needs_descriptor) {
   Envelope envelope(to, size);
   const ssize_t count =
       TEMP_FAILURE_RETRY(::recvmsg(socket, &envelope.header, MSG_CMSG_CLOEXEC | (block ? 0 : MSG_DONTWAIT)));
@@ -45,7 +45,7 @@ std::optional<std::size_t> receive(int socket, bool block, void* to, std::size_t
       descriptor = Descriptor(number);
     }
   }
-  if (envelope.header.msg_flags & MSG_CTRUNC)
+  if (needs_descriptor && (envelope.header.msg_flags & MSG_CTRUNC))
     fail(ErrorCode::protocol, "a descriptor was lost: a frame had several, or too many files are open");
   return count;
 }
@@ -116,7 +116,8 @@ FrameReader::Outcome FrameReader::read(int socket, bool block, std::string& fram
   for (;;) {
     std::optional<std::size_t> count;
     if (received_ < length_bytes) {
-      count = receive(socket, block, length_.data() + received_, length_bytes - received_, descriptor_);
+      count = receive(socket, block, length_.data() + received_, length_bytes - received_, descriptor_,
+                      needs_descriptors_);
     } else {
       const std::size_t length = std::bit_cast<std::uint32_t>(length_);
       if (length > max_frame_bytes)
@@ -127,7 +128,8 @@ FrameReader::Outcome FrameReader::read(int socket, bool block, std::string& fram
       if (received_ == whole) break;
       // Pages are touched as the bytes come, whatever length was announced.
       if (received_ == frame_.size()) frame_.resize(std::min(whole, received_ + growth_bytes));
-      count = receive(socket, block, frame_.data() + received_, frame_.size() - received_, descriptor_);
+      count = receive(socket, block, frame_.data() + received_, frame_.size() - received_, descriptor_,
+                      needs_descriptors_);
     }
     if (!count) return Outcome::incomplete;
     if (*count == 0 && received_ == 0) return Outcome::closed;

@@ -40,12 +40,17 @@ class FrameReader {
  public:
   enum class Outcome { frame, incomplete, closed };
 
+  FrameReader() = default;
+  // Unless it `needs_descriptors`, a frame whose descriptor this process has no room for comes without it.
+  explicit FrameReader(bool needs_descriptors) : needs_descriptors_(needs_descriptors) {}
+
   // On `frame`, fills `message` and `descriptor`. Throws `protocol` if the frame is malformed or cut short.
   Outcome read(int socket, bool block, Message& message, Descriptor& descriptor);
   // The same, for a frame that is left as it came.
   Outcome read(int socket, bool block, std::string& frame, Descriptor& descriptor);
 
  private:
+  bool needs_descriptors_ = true;
   std::array<unsigned char, 4> length_{};
   std::size_t received_ = 0;  // of length and body together
   std::string frame_;

@@ -54,6 +54,7 @@ class LaunchBuilder {
   // Where an array is, which may be known only later. Without it, the kernel gets a null pointer.
   void place_array(std::size_t index, Place place) { std::memcpy(slot(index), &place, sizeof place); }
 
+  ProgramId program() const { return kernel_.program; }
   RecordHeader& header() { return reinterpret_cast<LaunchRecord*>(record_)->header; }
 
   [[noreturn]] void refuse(std::size_t index, std::string_view reason) const;

@@ -23,12 +23,26 @@ RingWriter::RingWriter(Doorbell& doorbell)
 bool RingWriter::find_room(std::size_t bytes) {
   // Coming back here this often turns sequence numbers into positions at no cost to single jobs.
   constexpr std::size_t stride = ring_capacity / 32;
+  const std::scoped_lock lock(*milestones_mutex_);
   if (milestones_.back().position != position_) milestones_.push_back({sequence_, position_});
   for (const std::uint64_t finished = header().finished;
        milestones_.size() > 1 && milestones_[1].sequence <= finished;)
     milestones_.pop_front();
-  room_until_ = std::min(oldest().position + ring_capacity, position_ + std::max(bytes, stride));
+  room_until_ = std::min(milestones_.front().position + ring_capacity, position_ + std::max(bytes, stride));
   return position_ + bytes <= room_until_;
+}
+
+RingWriter::Milestone RingWriter::oldest() const {
+  const std::scoped_lock lock(*milestones_mutex_);
+  return milestones_.front();
+}
+
+void RingWriter::pass_to(Milestone next) const {
+  header().attention = Attention::needs_ringing;
+  header().resume_at = next.position;
+  header().started = next.sequence;
+  header().finished = next.sequence;
+  futex_bump(header().wakeups);
 }
 
 void RingWriter::block(std::uint64_t sequence, std::uint32_t wakeups_seen, TimePoint deadline,

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <deque>
+#include <mutex>
 
 #include "proto/ring.hpp"
 #include "proto/shared_memory.hpp"
@@ -28,8 +29,13 @@ class RingWriter {
   // Call it between jobs.
   bool has_room(std::size_t bytes) { return position_ + bytes <= room_until_ || find_room(bytes); }
 
-  // The ring holds all records from here on, and those before have finished.
-  Milestone oldest() const { return milestones_.front(); }
+  // The ring holds all records from here on, and those before have finished. Any thread may ask.
+  Milestone oldest() const;
+
+  // While no worker has the ring: ends all records before `next`, and has the next worker go on from there.
+  void pass_to(Milestone next) const;
+  // Gives back the records' memory and the descriptor. Nothing may be appended afterwards.
+  void retire() { memory_.discard_from(offsetof(RingLayout, records)); }
 
   // Takes a whole record by its header, and returns its number. There must be room.
   std::uint64_t append(const RecordHeader& record) {
@@ -94,6 +100,7 @@ class RingWriter {
   std::uint64_t room_until_ = 0;
   std::uint64_t sequence_ = 0;
   std::byte* last_ = nullptr;
+  std::unique_ptr<std::mutex> milestones_mutex_ = std::make_unique<std::mutex>();
   std::deque<Milestone> milestones_{Milestone()};
 };
 

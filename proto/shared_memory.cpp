@@ -35,9 +35,24 @@ SharedMemory SharedMemory::adopt(Descriptor descriptor, std::size_t least_size) 
 }
 
 SharedMemory::SharedMemory(int descriptor, std::size_t size) : mapping_(nullptr, Unmap{size}) {
-  void* address = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+  void* address = ::mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                         MAP_SHARED | (descriptor < 0 ? MAP_ANONYMOUS : 0), descriptor, 0);
   if (address == MAP_FAILED) fail_with_errno("map shared memory");
   mapping_.reset(static_cast<std::byte*>(address));
+}
+
+void SharedMemory::replace_with(SharedMemory other) {
+  if (::mremap(other.data(), size(), size(), MREMAP_MAYMOVE | MREMAP_FIXED, data()) == MAP_FAILED)
+    fail_with_errno("map shared memory");
+  static_cast<void>(other.mapping_.release());
+  descriptor_ = std::move(other.descriptor_);
+}
+
+void SharedMemory::unshare() { replace_with({-1, size()}); }
+
+void SharedMemory::discard_from(std::size_t offset) {
+  ::madvise(data() + offset, size() - offset, MADV_REMOVE);
+  descriptor_ = {};
 }
 
 void SharedMemory::Unmap::operator()(std::byte* address) const { ::munmap(address, size); }

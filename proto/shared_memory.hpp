@@ -17,6 +17,13 @@ class SharedMemory {
   // `least_size` long.
   static SharedMemory adopt(Descriptor descriptor, std::size_t least_size);
 
+  // Shows the pages of `other`, which is as large, at this one's address. Other threads may go on using that.
+  void replace_with(SharedMemory other);
+  // The same with zeroed pages that no other process has.
+  void unshare();
+  // Frees the pages from a page's start on, and closes the descriptor.
+  void discard_from(std::size_t offset);
+
   std::byte* data() const { return mapping_.get(); }
   std::size_t size() const { return mapping_.get_deleter().size; }
   int descriptor() const { return descriptor_.get(); }

@@ -76,7 +76,7 @@ std::filesystem::path Scratch::write(const std::string& name, std::string_view c
 
 Setup::Setup(const Settings& settings) : Settings(settings), binary(scratch / "kernels.bin") {
   // The run has default settings.
-  for (const char* name : {"LULL_DEVICE", "LULL_GROUP", "LULL_WAIT"}) ::unsetenv(name);
+  for (const char* name : {"LULL_DEVICE", "LULL_GROUP", "LULL_TIMEOUT", "LULL_WAIT"}) ::unsetenv(name);
   enter();
 
   const Choice choice = [&] {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <lull/options.hpp>
 #include <map>
 
 #include "client/cli/verbs.hpp"
@@ -12,6 +13,8 @@ inline std::map<std::string, std::string> variables_for(const ClientOptions& opt
   if (options.device) variables["LULL_DEVICE"] = *options.device;
   if (options.wait) variables["LULL_WAIT"] = *options.wait;
   if (options.group) variables["LULL_GROUP"] = *options.group;
+  if (options.timeout && !options.timeout->empty()) parse_duration(*options.timeout, "--timeout");
+  if (options.timeout) variables["LULL_TIMEOUT"] = *options.timeout;
   return variables;
 }
 

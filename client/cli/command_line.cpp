@@ -32,6 +32,7 @@ void add_client_options(CLI::App& verb, ClientOptions& options) {
   add("--device", "DEVICE", options.device, "auto, gpu, cpu, or an id from `lull devices`");
   add("--wait", "POLICY", options.wait, "auto, block, yield or spin");
   add("--group", "NAME", options.group, "Share a worker with the clients of this group");
+  add("--timeout", "TIME", options.timeout, "End a job that runs for longer, such as 5s");
 }
 
 CLI::App* add_run(CLI::App& app, RunOptions& options) {

@@ -33,7 +33,9 @@ Client connect_as(const RunOptions& options) {
   return connect({.device = options.device.value_or(""),
                   .wait = options.wait ? std::optional(parse_wait(*options.wait)) : std::nullopt,
                   .group = options.group.value_or(""),
-                  .name = "lull run " + std::filesystem::path(options.file).filename().string()});
+                  .name = "lull run " + std::filesystem::path(options.file).filename().string(),
+                  .timeout = options.timeout ? std::optional(parse_duration(*options.timeout, "--timeout"))
+                                             : std::nullopt});
 }
 
 Kernel compile(const Client& client, const RunOptions& options) {

@@ -8,11 +8,12 @@
 
 namespace lull::cli {
 
-// As the user typed them. What is left out comes from LULL_DEVICE, LULL_WAIT and LULL_GROUP.
+// As the user typed them. What is left out comes from LULL_DEVICE, LULL_WAIT, LULL_GROUP and LULL_TIMEOUT.
 struct ClientOptions {
   std::optional<std::string> device;
   std::optional<std::string> wait;
   std::optional<std::string> group;
+  std::optional<std::string> timeout;
 };
 
 struct RunOptions : ClientOptions {

@@ -1,15 +1,21 @@
 # liblull and the OpenCL driver each hold a copy, so that the driver exports none of it.
 add_library(lull_client_core OBJECT
+  aftermath.cpp
   allocation.cpp
   arguments.cpp
+  belongings.cpp
   blocking_call.cpp
   bulk_copy.cpp
   client.cpp
   copiers.cpp
   core.cpp
   daemon_link.cpp
+  damage.cpp
+  inquest.cpp
+  interruptions.cpp
   job_draft.cpp
   lane.cpp
+  lifeline.cpp
   memory.cpp
   program.cpp
   queue.cpp
@@ -20,7 +26,9 @@ add_library(lull_client_core OBJECT
   staging.cpp
   status.cpp
   transfer.cpp
+  unfinished.cpp
   uses.cpp
+  worker_line.cpp
   worker_link.cpp)
 target_include_directories(lull_client_core PUBLIC ${PROJECT_SOURCE_DIR}/client/include)
 target_compile_definitions(lull_client_core PRIVATE LULL_LIB_TO_BIN="${LULL_LIB_TO_BIN}")

@@ -56,6 +56,11 @@ struct Access {
     return job;
   }
 
+  static Job copying(Job job) {
+    job.is_copy_ = true;
+    return job;
+  }
+
   static Memory memory(std::shared_ptr<Allocation> allocation, Type element, std::size_t count) {
     Memory memory;
     if (allocation->is_host_array) memory.host_address_ = allocation->block->host_address();

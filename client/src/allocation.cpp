@@ -47,13 +47,27 @@ void Allocation::wait_for_conflicts(std::uint64_t offset, std::uint64_t length, 
   std::vector<Position> conflicts;
   Lock lock(core->mutex());
   if (home) home->link().throw_if_lost();
-  uses.for_each_conflict(offset, offset + length, writes,
-                         [&](Position position) { conflicts.push_back(position); });
+  uses.for_each_conflict(offset, offset + length, writes, [&](Position position) {
+    if (!position.lane->session().link().is_lost()) conflicts.push_back(position);
+  });
   lock.unlock();
   for (const Position& position : conflicts) {
     position.lane->wait(position.sequence);
     position.lane->session().throw_unreported();
   }
+}
+
+void Span::throw_if_damaged() const {
+  Damage& damage = allocation->core->damage();
+  if (damage.empty()) return;
+  if (allocation->needs_zeroing) damage.clear(allocation->block->place(0, allocation->bytes));
+  damage.check(place(), allocation->is_host_array);
+}
+
+void Span::check() const {
+  if (!allocation->core->has_lost_a_worker()) return;
+  const Lock lock(allocation->core->mutex());
+  throw_if_damaged();
 }
 
 }  // namespace lull::detail

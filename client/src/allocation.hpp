@@ -52,6 +52,12 @@ struct Span {
   // These need the lock, unless it is a host array.
   Place place() const { return allocation->block->place(offset, bytes); }
   std::byte* host_address() const { return allocation->block->host_address() + offset; }
+
+  // These two always need it.
+  void throw_if_damaged() const;
+  void note_overwritten() const { allocation->core->damage().clear(place()); }
+  // This takes it.
+  void check() const;
 };
 
 }  // namespace lull::detail

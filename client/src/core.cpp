@@ -19,6 +19,12 @@ std::string option_or_variable(const std::string& option, const char* variable) 
   return option.empty() && value ? value : option;
 }
 
+Duration time_from(const std::optional<Duration>& option, const char* variable, Duration usual) {
+  if (option && *option < 0s) fail(ErrorCode::invalid_argument, "a time to wait cannot be negative");
+  const std::string text = option_or_variable("", variable);
+  return option ? *option : text.empty() ? usual : parse_duration(text, variable);
+}
+
 }  // namespace
 
 wire::Hello hello_for(const ConnectOptions& options) {
@@ -38,18 +44,22 @@ std::shared_ptr<Core> Core::connect(const ConnectOptions& options, const DriverO
 
 Core::Core(const ConnectOptions& options, const DriverOptions& driver)
     : on_progress_(driver.on_progress),
-      hello_(hello_for(options)),
+      timeout_(time_from(options.timeout, "LULL_TIMEOUT", 0s)),
+      reconnect_(time_from(options.reconnect, "LULL_RECONNECT", 30s)),
       host_pool_(smallest_host_slab, [this](Slab& slab) { release(slab); }) {
   if (const std::string wait = option_or_variable("", "LULL_WAIT"); options.wait || !wait.empty())
     wait_ = options.wait ? *options.wait : parse_wait(wait);
-  hello_.set_partition(driver.partition);
-  devices_ = unattached_.emplace(hello_, true).devices();
+  wire::Hello hello = hello_for(options);
+  hello.set_partition(driver.partition);
+  unattached_ = std::make_unique<DaemonLink>(std::move(hello), true);
+  route_ = unattached_->route();
+  devices_ = unattached_->devices();
   most_host_bytes_ = unattached_->most_host_bytes();
 }
 
 Core::~Core() {
   // Every lane has ended then, so nothing is held any more when the pools go.
-  for (const auto& session : sessions_) session->link().close();
+  for (const auto& session : sessions_) session->close();
   let_go();
 }
 
@@ -73,9 +83,8 @@ Session& Core::session_for(Language language) {
 
   const std::scoped_lock attaching(attaching_);
   if (Session* session = existing()) return *session;
-  std::optional<DaemonLink> daemon = std::exchange(unattached_, std::nullopt);
-  if (!daemon) daemon.emplace(hello_, true);
-  auto session = std::make_unique<Session>(*this, std::move(*daemon), wire::Language(language));
+  auto daemon = unattached_ ? std::move(unattached_) : std::make_unique<DaemonLink>(route_);
+  auto session = std::make_unique<Session>(*this, std::move(daemon), wire::Language(language));
   const Lock lock(mutex_);
   return *(latest_ = sessions_.emplace_back(std::move(session)).get());
 }
@@ -91,7 +100,10 @@ std::shared_ptr<Block> Core::allocate(Session* session, std::uint64_t bytes) {
   Lock lock(mutex_);
   let_go();
   for (bool is_last_try = false;;) {
-    if (auto block = pool.take(bytes)) return block;
+    if (auto block = pool.take(bytes)) {
+      damage_.clear(block->place(0, block->size));
+      return block;
+    }
     const std::uint64_t size = is_last_try ? pool.block_size_for(bytes) : pool.slab_size_for(bytes);
     lock.unlock();
     try {
@@ -128,6 +140,8 @@ std::unique_ptr<Slab> Core::new_slab(Session* device_session, std::uint64_t byte
   try {
     device_session->link().call(std::move(request));
   } catch (const Error&) {
+    // It may be that only its deed did not arrive.
+    slab->known_to.push_back(device_session);
     lock.lock();
     release(*slab);
     throw;
@@ -165,7 +179,13 @@ void Core::release(Slab& slab) {
   wire::Request request;
   request.set_release_region(std::uint32_t(slab.id));
   for (Session* session : slab.known_to) session->link().post(request);
+  damage_.clear({slab.id, 0, slab.size});
   region_ids_.give_back(std::uint32_t(slab.id));
+}
+
+void Core::add_damage(Damage&& more) {
+  has_lost_a_worker_ = true;
+  damage_.add(std::move(more));
 }
 
 int Core::fd() {

@@ -3,6 +3,7 @@
 #include <lull/lull.hpp>
 
 #include "client/src/copiers.hpp"
+#include "client/src/damage.hpp"
 #include "client/src/mutex.hpp"
 #include "client/src/session.hpp"
 
@@ -27,6 +28,12 @@ class Core : public std::enable_shared_from_this<Core> {
   Mutex& mutex() { return mutex_; }
   Wait default_wait() const { return wait_; }
   const Devices& devices() const { return devices_; }
+  const std::string& name() const { return route_.hello.name(); }
+  const std::string& group() const { return route_.hello.group(); }
+  Duration timeout() const { return timeout_; }
+  Duration reconnect() const { return reconnect_; }
+  // Whether it serves the OpenCL driver.
+  bool is_forwarding() const { return on_progress_; }
 
   // A forked child shares our memory and sockets but lacks our threads, so it must leave everything alone.
   bool is_inherited() const { return fork_generation_ != forks_.load(std::memory_order_relaxed); }
@@ -40,6 +47,10 @@ class Core : public std::enable_shared_from_this<Core> {
   void let_go();
   RegionId new_region_id() { return RegionId(region_ids_.take()); }
   void release(Slab& slab);
+  // Until then, nothing is damaged or lost.
+  bool has_lost_a_worker() const { return has_lost_a_worker_; }
+  Damage& damage() { return damage_; }
+  void add_damage(Damage&& more);
   // Whether `fd` has been called.
   bool reports_progress() const { return progress_fd_ >= 0; }
 
@@ -72,7 +83,9 @@ class Core : public std::enable_shared_from_this<Core> {
   const unsigned fork_generation_ = forks_;
   Wait wait_ = Wait::automatic;
   void (*const on_progress_)();
-  wire::Hello hello_;
+  const Duration timeout_;
+  const Duration reconnect_;
+  DaemonLink::Route route_;
   Devices devices_;
   std::uint64_t most_host_bytes_ = 0;
   Descriptor progress_;
@@ -81,10 +94,12 @@ class Core : public std::enable_shared_from_this<Core> {
   Copiers copiers_;
   std::mutex moving_;
   std::mutex attaching_;
-  std::optional<DaemonLink> unattached_;
+  std::unique_ptr<DaemonLink> unattached_;
 
   Mutex mutex_;
   IdPool region_ids_{max_regions, "regions of memory"};
+  std::atomic<bool> has_lost_a_worker_ = false;
+  Damage damage_;
   SlabPool host_pool_;
   std::vector<std::unique_ptr<Session>> sessions_;  // lost ones too, which handles still point to
   Session* latest_ = nullptr;

@@ -49,18 +49,28 @@ void start_daemon(const std::filesystem::path& socket) {
   fail(ErrorCode::no_daemon, "cannot start the daemon: {}", text.substr(0, text.find_last_not_of('\n') + 1));
 }
 
-}  // namespace
-
-DaemonLink::DaemonLink() {
-  if (!try_connect()) fail_to_connect();
-}
-
-DaemonLink::DaemonLink(wire::Hello hello, bool may_start) {
+DaemonLink::Route route_for(wire::Hello hello, bool may_start) {
   hello.set_protocol_version(protocol_version);
   for (const std::string& entry : with_real_drivers(own_environment()))
     if (is_driver_variable(entry)) hello.add_driver_variables(entry);
+  const auto named = named_socket();
+  return {named.value_or(""), named.has_value(), may_start && !named, std::move(hello)};
+}
+
+}  // namespace
+
+DaemonLink::DaemonLink() : route_(route_for({}, false)) {
+  if (!try_connect()) fail_to_connect();
+}
+
+DaemonLink::DaemonLink(wire::Hello hello, bool may_start) : route_(route_for(std::move(hello), may_start)) {
+  dial(route_.hello.device());
+}
+
+void DaemonLink::dial(const std::string& device) {
   wire::Request request;
-  *request.mutable_hello() = std::move(hello);
+  *request.mutable_hello() = route_.hello;
+  request.mutable_hello()->set_device(device);
 
   const TimePoint deadline = Clock::now() + time_to_appear;
   for (Duration pause = 0ms;; pause = std::min<Duration>(2 * pause + 1ms, 200ms)) {
@@ -69,18 +79,25 @@ DaemonLink::DaemonLink(wire::Hello hello, bool may_start) {
         devices_ = from_wire(reply->welcome().devices());
         platforms_ = reply->welcome().devices().platforms();
         most_host_bytes_ = reply->welcome().most_host_bytes();
+        route_.path = path_;
         return;
       }
       errno = ECONNRESET;
     }
-    if (!may_start || named_socket() || Clock::now() > deadline) fail_to_connect();
+    if (!route_.may_start || Clock::now() > deadline) fail_to_connect();
     std::this_thread::sleep_for(pause);
     if (path_ != service_socket()) start_daemon(path_);
   }
 }
 
+void DaemonLink::replace_socket(Descriptor socket) {
+  const std::scoped_lock lock(replacing_);
+  if (has_hung_up_ && socket) fail(ErrorCode::device_lost, "the connection has closed");
+  socket_ = std::move(socket);
+}
+
 bool DaemonLink::try_connect() {
-  if (const auto named = named_socket()) return try_connect_to(*named);
+  if (!route_.path.empty()) return try_connect_to(route_.path);
   if (const auto service = service_socket(); service && try_connect_to(*service)) return true;
   return try_connect_to(default_socket());
 }
@@ -88,13 +105,14 @@ bool DaemonLink::try_connect() {
 bool DaemonLink::try_connect_to(const std::filesystem::path& path) {
   path_ = path;
   const sockaddr_un address = socket_address(path_);
-  socket_ = Descriptor(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-  if (!socket_) fail_with_errno("make a socket");
+  Descriptor socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (!socket) fail_with_errno("make a socket");
+  replace_socket(std::move(socket));
   if (TEMP_FAILURE_RETRY(
           ::connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address)))
     return false;
   const uid_t owner = peer_of(socket_.get()).uid;
-  const bool is_root_visiting = ::geteuid() == 0 && named_socket();
+  const bool is_root_visiting = ::geteuid() == 0 && route_.is_named;
   if (owner != ::geteuid() && owner != 0 && !is_root_visiting)
     fail(ErrorCode::no_daemon, "the daemon at {} belongs to another user ({})", path_.string(), owner);
   return true;
@@ -103,7 +121,7 @@ bool DaemonLink::try_connect_to(const std::filesystem::path& path) {
 void DaemonLink::fail_to_connect() const {
   const std::string cause = std::generic_category().message(errno);
   fail(ErrorCode::no_daemon, "no daemon is running at {} ({}){}", path_.string(), cause,
-       named_socket() ? "; start lulld there, or unset LULL_SOCKET to have one started" : "");
+       route_.is_named ? "; start lulld there, or unset LULL_SOCKET to have one started" : "");
 }
 
 std::optional<wire::Reply> DaemonLink::read(Descriptor* descriptor) {
@@ -139,7 +157,11 @@ Error DaemonLink::reason_for_loss() {
   return {ErrorCode::device_lost, "the daemon died, and its worker with it"};
 }
 
-void DaemonLink::hang_up() const { ::shutdown(socket_.get(), SHUT_RDWR); }
+void DaemonLink::hang_up() {
+  const std::scoped_lock lock(replacing_);
+  has_hung_up_ = true;
+  ::shutdown(socket_.get(), SHUT_RDWR);
+}
 
 DeviceInfo from_wire(const wire::Device& device) {
   return {device.id(),     device.name(),         device.driver(),        device.uuid(),

@@ -124,6 +124,19 @@ JobTimes Lane::times(std::uint64_t sequence, TimePoint submitted) const {
   return timing.sequence == sequence ? times : JobTimes{};
 }
 
+void Lane::note_refusal(std::uint64_t sequence, const Error& error) {
+  if (error.code() != ErrorCode::cancelled) return refusals_.add(sequence, error);
+  interruptions_.add_skipped(sequence, error);
+  refusals_.count_only();
+}
+
+bool Lane::reconcile_refusals() {
+  const std::uint32_t heard = refusals_.count();
+  if (ring_.header().refusals > heard) return false;
+  ring_.header().refusals = heard;
+  return true;
+}
+
 void Lane::note_loss() {
   refusals_.close();
   futex_bump(ring_.header().wakeups);

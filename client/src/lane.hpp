@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 
+#include "client/src/interruptions.hpp"
 #include "client/src/refusals.hpp"
 #include "client/src/waiting_habit.hpp"
 #include "proto/ring_writer.hpp"
@@ -32,6 +33,8 @@ class Lane {
   QueueId id() const { return id_; }
   LaneKind kind() const { return kind_; }
   int descriptor() const { return ring_.descriptor(); }
+  const RingWriter& writer() const { return ring_; }
+  Interruptions& interruptions() { return interruptions_; }
 
   // These need the client's lock.
 
@@ -67,9 +70,9 @@ class Lane {
 
   bool has_finished(std::uint64_t sequence) const { return ring_.header().finished >= sequence; }
   bool has_started(std::uint64_t sequence) const { return ring_.header().started >= sequence; }
-  // Also true once the worker is lost.
+  // Also true once the session is lost.
   bool has_ended(std::uint64_t sequence) const;
-  // Returns false at the deadline. Throws if the worker is lost first.
+  // Returns false at the deadline. Throws if the session is lost first.
   bool wait(std::uint64_t sequence, TimePoint deadline = never);
   // Watches for an end that is expected within `patience`, which spares the worker from waking for it.
   void nap_until_ended(std::uint64_t sequence, Duration patience) const;
@@ -83,7 +86,12 @@ class Lane {
   JobTimes times(std::uint64_t sequence, TimePoint submitted) const;
 
   // For the link's thread.
-  void note_refusal(std::uint64_t sequence, const Error& error) { refusals_.add(sequence, error); }
+  void note_refusal(std::uint64_t sequence, const Error& error);
+  // Once the worker is gone. Returns false if it has not said which records it refused.
+  bool reconcile_refusals();
+  // Of the session.
+  void close_refusals() { refusals_.close(); }
+  void give_up_ring() { ring_.retire(); }
   void note_loss();
 
   // Whether a program's own queue uses it, so that its progress is of interest.
@@ -97,6 +105,7 @@ class Lane {
   const LaneKind kind_;
   RingWriter ring_;
   Refusals refusals_;
+  Interruptions interruptions_;
 
   // All that has been written since the lane was last seen idle is predicted as one.
   JobKey burst_key_;

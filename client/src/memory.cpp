@@ -28,7 +28,10 @@ void Memory::read_bytes(std::span<std::byte> to) const {
 }
 
 void Memory::wait() const {
-  if (allocation_) allocation_->wait_for_conflicts(offset_bytes_, size_bytes(), true);
+  const detail::Span span = detail::Access::span(*this);
+  if (!span.allocation) return;
+  span.allocation->wait_for_conflicts(span.offset, span.bytes, true);
+  span.check();
 }
 
 }  // namespace lull

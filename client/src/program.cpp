@@ -21,6 +21,10 @@ LoadedProgram::LoadedProgram(std::shared_ptr<Core> owner, const Source& source)
       kernels.push_back({{ProgramId(id), kernels.size(), lull::from_wire(kernel.signature()),
                           lull::from_wire(kernel.limits())},
                          session});
+    std::vector<KernelLayout> layouts;
+    for (const LoadedKernel& kernel : kernels) layouts.push_back(kernel.layout);
+    const Lock adding(core->mutex());
+    session.add_program(ProgramId(id), std::move(layouts), reply.loaded().keeps_state());
   } catch (const Error&) {
     lock.lock();
     session.program_ids().give_back(id);

@@ -40,7 +40,7 @@ Job Queue::copy(const Memory& from, const Memory& to) const {
   check_owner(*state_, *target.allocation->core, "memory");
   if (source.allocation == target.allocation && source.offset < target.end() && target.offset < source.end())
     fail(ErrorCode::invalid_argument, "cannot copy between slices that overlap");
-  return Access::job(state_->core(), state_->copy(source, target));
+  return Access::copying(Access::job(state_->core(), state_->copy(source, target)));
 }
 
 void Queue::after(const Job& job) const {
@@ -49,9 +49,11 @@ void Queue::after(const Job& job) const {
   check_owner(*state_, end.lane->session().core(), "job");
   // The worker of a finished job may be gone by now.
   if (!end.lane->has_finished(end.sequence)) state_->after(end);
+  const detail::Position main = Access::ticket(job).main;
+  if (!main.lane->interruptions().is_skipped(main.sequence)) throw_if_interrupted(Access::ticket(job));
 }
 
-void Queue::wait() const { detail::wait_for(state_->last()); }
+void Queue::wait() const { state_->wait(); }
 
 void Job::wait() { wait_for(Duration::max()); }
 
@@ -63,6 +65,22 @@ bool Job::wait_for(std::chrono::nanoseconds timeout) {
 }
 
 bool Job::done() const { return !ticket_.last.lane || ticket_.last.lane->has_ended(ticket_.last.sequence); }
+
+void Job::cancel() const {
+  const auto [lane, sequence] = ticket_.main;
+  if (!lane) return;
+  lane->session().core().throw_if_inherited();
+  if (is_copy_ || lane->has_ended(sequence) || lane->interruptions().find(sequence)) return;
+  wire::Request request;
+  request.mutable_cancel()->set_queue(std::uint32_t(lane->id()));
+  request.mutable_cancel()->set_sequence(sequence);
+  try {
+    lane->session().link().call(std::move(request));
+  } catch (const Error&) {
+    // Without a worker, the job fails as well.
+    if (!lane->has_ended(sequence)) throw;
+  }
+}
 
 JobTimes Job::times() {
   wait();

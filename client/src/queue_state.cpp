@@ -83,7 +83,7 @@ void QueueState::return_lanes(const Lock& /*lock*/) {
 bool QueueState::is_straightforward(Session& session, const RecordHeader& record,
                                     std::span<const ArrayArgument> arrays) const {
   Lane* lane = lanes_[kernels];
-  if (session_ != &session || !lane || last_.last.lane != lane || session.link().is_lost()) return false;
+  if (session_ != &session || !lane || last_.last.lane != lane || core_->has_lost_a_worker()) return false;
   for (const auto& [index, span, writes] : arrays) {
     const Allocation& allocation = *span.allocation;
     const bool travels = allocation.is_host_array && !session.uses_host_memory();
@@ -115,6 +115,10 @@ bool QueueState::is_straightforward(Session& session, const RecordHeader& record
             parcels, [&](const auto& parcel) { return reach(lock, session, parcel.on_host, false); }) ||
         (scratch_bytes && !reserve_scratch(lock, session, scratch_bytes)))
       continue;
+    if (core_->has_lost_a_worker()) {
+      if (const Verdict& loss = session.program(launch.program())->loss) throw *loss;
+      for (const ArrayArgument& array : arrays) array.span.throw_if_damaged();
+    }
 
     JobDraft draft;
     for (const Parcel& parcel : parcels)
@@ -155,12 +159,15 @@ Ticket QueueState::copy(const Span& from, const Span& to) {
     if (!bind(lock, *session, kernels) || !reach(lock, *session, from, false) ||
         !reach(lock, *session, to, true) || (needs_scratch && !reserve_scratch(lock, *session, from.bytes)))
       continue;
+    from.throw_if_damaged();
 
     JobDraft draft;
     const Span by_way_of{scratch_.front().get(), 0, from.bytes};
     if (needs_scratch) draft.add_copy(*lanes_[kernels], from, by_way_of, false);
     draft.add_copy(*lanes_[kernels], needs_scratch ? by_way_of : from, to, true);
-    if (make_room(lock, draft)) return commit(lock, draft);
+    if (!make_room(lock, draft)) continue;
+    to.note_overwritten();
+    return commit(lock, draft);
   }
 }
 
@@ -199,6 +206,23 @@ Ticket QueueState::last() const {
   core_->throw_if_inherited();
   const Lock lock(core_->mutex());
   return last_;
+}
+
+void QueueState::wait() {
+  const Ticket ticket = last();
+  wait_for_end(ticket);
+  if (!core_->has_lost_a_worker()) return;
+  const Lock lock(core_->mutex());
+  Verdict first;
+  for (Lane* lane : {lanes_[downloads], lanes_[kernels]}) {
+    if (!lane) continue;
+    const std::uint64_t finished = lane->writer().header().finished;
+    const Verdict verdict = lane->interruptions().report_until(finished);
+    if (!verdict) continue;
+    first = verdict;
+    core_->damage().note_reported(*lane, 0, finished);
+  }
+  if (first) throw *first;
 }
 
 bool QueueState::bind(Lock& lock, Session& session, Role role) {

@@ -29,6 +29,7 @@ class QueueState {
   Ticket copy(const Span& from, const Span& to);
   void after(Position position);
   Ticket last() const;
+  void wait();
 
   // Lets other queues have its lanes until its next job.
   void return_lanes();

@@ -24,6 +24,17 @@ void Refusals::add(std::uint64_t sequence, const Error& error) {
   added_.notify_all();
 }
 
+void Refusals::count_only() {
+  const std::scoped_lock lock(mutex_);
+  ++count_;
+  added_.notify_all();
+}
+
+std::uint32_t Refusals::count() {
+  const std::scoped_lock lock(mutex_);
+  return count_;
+}
+
 void Refusals::close() {
   const std::scoped_lock lock(mutex_);
   is_closed_ = true;

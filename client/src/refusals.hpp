@@ -13,6 +13,9 @@ namespace lull::detail {
 class Refusals {
  public:
   void add(std::uint64_t sequence, const Error& error);
+  // One that is kept elsewhere.
+  void count_only();
+  std::uint32_t count();
   // No more will come.
   void close();
 

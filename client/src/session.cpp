@@ -1,9 +1,10 @@
 #include "client/src/session.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "client/src/core.hpp"
-#include "proto/messages.hpp"
 
 namespace lull::detail {
 namespace {
@@ -17,25 +18,22 @@ bool is_busy(const Lane* lane) { return !lane->has_ended(lane->last_sequence());
 
 }  // namespace
 
-Session::Session(Core& core, DaemonLink daemon, wire::Language language)
+Session::Session(Core& core, std::unique_ptr<DaemonLink> daemon, wire::Language language)
     : core_(core),
-      link_(std::move(daemon), language),
-      device_(from_wire(link_.attached().device())),
-      device_pool_(link_.attached().shares_regions() ? smallest_device_slab : 0,
+      lifeline_(std::move(daemon), language, core.reconnect()),
+      link_(lifeline_.link()),
+      device_(from_wire(lifeline_.attached().device())),
+      device_pool_(lifeline_.attached().shares_regions() ? smallest_device_slab : 0,
                    [&core](Slab& slab) { core.release(slab); }) {
-  link_.listen([this](const wire::Reply& event) { hear(event); },
-               [this] {
-                 for (Lane* lane : all_lanes()) lane->note_loss();
-                 core_.signal_progress();
-               });
+  lifeline_.start(aftermath_);
 }
 
-void Session::hear(const wire::Reply& event) {
-  if (event.has_progress()) core_.signal_progress();
-  if (!event.has_refused()) return;
-  for (Lane* lane : all_lanes())
-    if (lane->id() == QueueId(event.refused().queue()))
-      lane->note_refusal(event.refused().sequence(), lull::from_wire(event.refused().failure()));
+bool Session::is_forwarding() const { return core_.is_forwarding(); }
+
+Lane* Session::lane(QueueId id) {
+  const std::scoped_lock lock(lanes_mutex_);
+  const auto found = std::ranges::find(lanes_, id, &Lane::id);
+  return found == lanes_.end() ? nullptr : found->get();
 }
 
 std::vector<Lane*> Session::all_lanes() {
@@ -55,6 +53,8 @@ Lane& Session::borrow_lane(LaneKind kind) {
     if (spare != spare_lanes_.rend()) {
       Lane& lane = **spare;
       spare_lanes_.erase(std::next(spare).base());
+      // Those were another queue's.
+      lane.interruptions().report_until(lane.last_sequence());
       return lane;
     }
     const auto oldest = std::ranges::find_if(spare_lanes_, is_busy);
@@ -68,13 +68,22 @@ Lane& Session::borrow_lane(LaneKind kind) {
   const std::uint32_t id = queue_ids_.take();
   lock.unlock();
 
-  auto lane = std::make_unique<Lane>(*this, QueueId(id), kind);
+  std::unique_ptr<Lane> lane;
   wire::Request request;
   request.mutable_open_queue()->set_queue(id);
   request.mutable_open_queue()->set_wait(wire::Wait(kind.wait));
   request.mutable_open_queue()->set_timed(kind.is_timed);
   request.mutable_open_queue()->set_priority(kind.priority);
-  link_.call(std::move(request), lane->descriptor());
+  request.mutable_open_queue()->set_timeout_ns(core_.timeout().count());
+  request.mutable_open_queue()->set_owner(fmt::format("'{}' (process {})", core_.name(), ::getpid()));
+  try {
+    lane = std::make_unique<Lane>(*this, QueueId(id), kind);
+    link_.call(std::move(request), lane->descriptor());
+  } catch (const Error&) {
+    lock.lock();
+    queue_ids_.give_back(id);
+    throw;
+  }
 
   const std::scoped_lock both(lock, lanes_mutex_);
   return *lanes_.emplace_back(std::move(lane));
@@ -92,8 +101,34 @@ std::shared_ptr<void> Session::unloading(std::uint32_t program) {
             wire::Request unload;
             unload.set_unload(program);
             link_.post(std::move(unload));
+            if (const auto known = programs_.extract(ProgramId(program)); known && known.mapped().loss)
+              --lost_programs_;
             program_ids_.give_back(program);
           }};
+}
+
+void Session::add_program(ProgramId id, std::vector<KernelLayout> kernels, bool keeps_state) {
+  programs_[id] = {std::move(kernels), keeps_state ? std::optional(started_records()) : std::nullopt};
+}
+
+const KnownProgram* Session::program(ProgramId id) const {
+  const auto found = programs_.find(id);
+  return found == programs_.end() ? nullptr : &found->second;
+}
+
+void Session::lose_programs_state(const Verdict& verdict) {
+  const std::uint64_t started = started_records();
+  for (auto& [id, program] : programs_) {
+    if (program.loss || program.pristine_at.value_or(started) == started) continue;
+    program.loss = verdict;
+    ++lost_programs_;
+  }
+}
+
+std::uint64_t Session::started_records() const {
+  std::uint64_t count = 0;
+  for (const auto& lane : lanes_) count += lane->writer().header().started;
+  return count;
 }
 
 bool Session::has_backlog() const { return std::ranges::count_if(spare_lanes_, is_busy) >= most_busy_spares; }
@@ -108,8 +143,13 @@ void Session::introduce(Slab& slab) {
   slab.known_to.push_back(this);
 }
 
+void Session::note_refusal(QueueId queue, std::uint64_t sequence, const Error& error) {
+  has_refusals_ = true;
+  if (Lane* refused = lane(queue)) refused->note_refusal(sequence, error);
+}
+
 void Session::throw_unreported() {
-  if (!doorbell().has_refused) return;
+  if (!doorbell().has_refused && !has_refusals_) return;
   for (Lane* lane : all_lanes()) lane->throw_unreported();
 }
 

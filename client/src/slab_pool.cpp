@@ -6,7 +6,7 @@
 namespace lull::detail {
 namespace {
 
-constexpr std::uint64_t largest_shared_slab = 64 << 20;
+constexpr std::uint64_t usual_shared_slab = 64 << 20;
 // Pinning and mapping are slow, so this much is kept for the next allocation.
 constexpr std::uint64_t most_unused_bytes = 512 << 20;
 // Slabs lie this far apart in the pool's own addresses, so their ranges never join.
@@ -23,16 +23,21 @@ Block::Block(SlabPool& pool, Slab& slab, std::uint64_t offset, std::uint64_t siz
 
 Block::~Block() { pool.give_back(*this); }
 
+// Each slab holds a descriptor, and most programs may have only 1,024. This way 100 GiB take some 130.
+std::uint64_t SlabPool::largest_shared_slab() const {
+  return std::max(usual_shared_slab, std::bit_floor(total_bytes_ / 16));
+}
+
 std::uint64_t SlabPool::block_size_for(std::uint64_t bytes) const {
   // A slab to itself fits again only if sizes repeat, so those are rounded by up to 1/16.
-  const std::uint64_t step = smallest_slab_ ? 0 : std::min(std::bit_floor(bytes) / 16, largest_shared_slab);
+  const std::uint64_t step = smallest_slab_ ? 0 : std::min(std::bit_floor(bytes) / 16, usual_shared_slab);
   return round_up(std::max<std::uint64_t>(bytes, 1), std::max(step, block_alignment));
 }
 
 std::uint64_t SlabPool::slab_size_for(std::uint64_t bytes) const {
   if (!smallest_slab_) return block_size_for(bytes);
   // Doubling keeps both the number of slabs and the waste small.
-  return round_up(std::max(block_size_for(bytes), std::min(total_bytes_, largest_shared_slab)),
+  return round_up(std::max(block_size_for(bytes), std::min(total_bytes_, largest_shared_slab())),
                   smallest_slab_);
 }
 
@@ -40,7 +45,7 @@ std::shared_ptr<Block> SlabPool::take(std::uint64_t bytes) {
   const std::uint64_t size = block_size_for(bytes);
   // A small block must not keep a huge slab from being released.
   const auto start =
-      free_.take(size, smallest_slab_ ? std::max(2 * size, largest_shared_slab) + smallest_slab_ : size);
+      free_.take(size, smallest_slab_ ? std::max(2 * size, largest_shared_slab()) + smallest_slab_ : size);
   if (!start) return nullptr;
   Slab& slab = *slabs_.at(RegionId(*start >> offset_bits));
   if (const auto entry = unused_entries_.extract(&slab)) {

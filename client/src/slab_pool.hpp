@@ -76,6 +76,7 @@ class SlabPool {
  private:
   friend struct Block;
   void give_back(const Block& block);
+  std::uint64_t largest_shared_slab() const;
 
   const std::uint64_t smallest_slab_;
   std::function<void(Slab&)> on_release_;

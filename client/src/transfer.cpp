@@ -19,6 +19,17 @@ Session& home_of(const Allocation& buffer) {
   return *buffer.home;
 }
 
+// Unlike a kernel, a transfer can be repeated.
+template <class Transfer>
+void despite_interruptions(Transfer transfer) {
+  constexpr int most_tries = 5;
+  for (int tries = 1;; ++tries) try {
+      return transfer();
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::interrupted || tries == most_tries) throw;
+    }
+}
+
 }  // namespace
 
 void copy_on_host(Core& core, std::byte* to, const std::byte* from, std::uint64_t bytes) {
@@ -35,21 +46,33 @@ void write_span(const Span& to, const std::byte* from) {
   Allocation& allocation = *to.allocation;
   if (std::byte* address = address_on_host(to)) {
     allocation.wait_for_conflicts(to.offset, to.bytes, true);
+    if (allocation.core->has_lost_a_worker()) {
+      const Lock lock(allocation.core->mutex());
+      to.note_overwritten();
+    }
     return copy_on_host(*allocation.core, address, from, to.bytes);
   }
-  Staging staging(to);
-  if (const Lock lock(allocation.core->mutex()); to.bytes == allocation.bytes)
-    allocation.needs_zeroing = false;
-  staging.upload(from);
+  despite_interruptions([&] {
+    Staging staging(to);
+    if (const Lock lock(allocation.core->mutex()); to.bytes == allocation.bytes)
+      allocation.needs_zeroing = false;
+    staging.upload(from);
+    try {
+      to.check();
+    } catch (const Error& error) {
+      fail(ErrorCode::interrupted, "the write was interrupted, and {}", error.what());
+    }
+  });
 }
 
 void read_span(const Span& from, std::byte* to) {
   if (from.bytes == 0) return;
   if (const std::byte* address = address_on_host(from)) {
     from.allocation->wait_for_conflicts(from.offset, from.bytes, false);
+    from.check();
     return copy_on_host(*from.allocation->core, to, address, from.bytes);
   }
-  Staging(from).download(to);
+  despite_interruptions([&] { Staging(from).download(to); });
   home_of(*from.allocation).throw_unreported();
 }
 
@@ -83,7 +106,7 @@ void move_buffer(Allocation& buffer, Session& target) {
   lock.unlock();
 }
 
-bool wait_for(const Ticket& ticket, TimePoint deadline) {
+bool wait_for_end(const Ticket& ticket, TimePoint deadline) {
   Lane* lane = ticket.last.lane;
   if (!lane) return true;
   Core& core = lane->session().core();
@@ -96,6 +119,27 @@ bool wait_for(const Ticket& ticket, TimePoint deadline) {
   ticket.main.lane->throw_if_refused(ticket.main.sequence);
   lane->throw_if_refused(ticket.last.sequence);
   return true;
+}
+
+bool wait_for(const Ticket& ticket, TimePoint deadline) {
+  if (!wait_for_end(ticket, deadline)) return false;
+  throw_if_interrupted(ticket);
+  return true;
+}
+
+void throw_if_interrupted(const Ticket& ticket) {
+  const auto [lane, last] = ticket.last;
+  if (!lane) return;
+  Verdict verdict = ticket.main.lane->interruptions().find(ticket.main.sequence);
+  if (!verdict) verdict = lane->interruptions().find(last);
+  if (!verdict) return;
+  if (!ticket.main.lane->interruptions().is_skipped(ticket.main.sequence)) {
+    ticket.main.lane->interruptions().report_until(ticket.main.sequence);
+    lane->interruptions().report_until(last);
+    const Lock lock(lane->session().core().mutex());
+    lane->session().core().damage().note_reported(*lane, last, last);
+  }
+  throw *verdict;
 }
 
 }  // namespace lull::detail

@@ -16,5 +16,8 @@ void move_buffer(Allocation& buffer, Session& target);
 
 // Throws if the job failed.
 bool wait_for(const Ticket& ticket, TimePoint deadline = never);
+// Its two halves. The second does not wait.
+bool wait_for_end(const Ticket& ticket, TimePoint deadline = never);
+void throw_if_interrupted(const Ticket& ticket);
 
 }  // namespace lull::detail

@@ -78,6 +78,7 @@ def test_mistakes_are_named_before_the_program_starts(lull):
     is_refused(lull("exec"), "program")
     is_refused(lull("exec", "--group", "g", "--"), "program")
     is_refused(lull("exec", "--wait", "nap", "--", "echo"), "nap", "spin")
+    is_refused(lull("exec", "--timeout", "5", "--", "echo"), "--timeout", "5s")
     is_refused(lull("exec", "--fast", "--", "echo"), "--fast")
     fails(lull("exec", "--device", "opencl:99", "--", "echo"), 1, "opencl:99")
     assert "--group" in succeeds(lull("exec", "--help"))

@@ -18,6 +18,15 @@ def test_the_documented_saxpy_command_works(lull, samples, language):
     np.testing.assert_array_equal(np.load("y.npy"), y)
 
 
+def test_a_timeout_ends_an_endless_kernel(run):
+    body = "uint s = 1; for (ulong turn = 0; turn < 7000000000; ++turn) s = s * s + 12345; y[0] = s;"
+    fails(run(OUT, body, "--timeout", "300ms", "out:y.npy:1"), 1, "timeout of 0.3 s")
+    assert not Path("y.npy").exists()
+    succeeds(run(OUT, "y[0] = 1;", "--timeout", "1m", "out:y.npy:1"))
+    for mistake in ["5", "-1s", "soon", "1e3s", "nans"]:
+        is_refused(run(OUT, "y[0] = 1;", f"--timeout={mistake}", "out:y.npy:1"), "--timeout", "5s")
+
+
 def test_the_report_names_the_device_and_the_times(run, lull):
     report = json.loads(succeeds(run(OUT, "y[0] = 1;", "out:y.npy:1", "--json")))
     assert report["device"] in json.loads(lull("devices", "--json").stdout)["devices"]

@@ -1,29 +1,15 @@
-#include <poll.h>
 #include <sys/wait.h>
-
-#include <csignal>
-#include <thread>
 
 #include "tests/conformance/conformance.hpp"
 
 namespace lull::test {
 namespace {
 
-constexpr auto lost = ErrorCode::device_lost;
+constexpr auto interrupted = ErrorCode::interrupted;
 // Far from any mapping, and still an address that the hardware takes.
 constexpr unsigned long far_away = 1UL << 44;
 
-class Faults : public Conformance {
- protected:
-  // A job that is unfinished until `worker` is killed or continued.
-  static Job stuck_job(const Client& client, const Kernel& dawdle, std::string_view name) {
-    const Queue queue = client.queue();
-    const auto value = client.buffer<unsigned>(1);
-    queue.submit(dawdle, over(1), value, 0, 0).wait();
-    ::kill(worker_of(name), SIGSTOP);
-    return queue.submit(dawdle, over(1), value, a_while, 0);
-  }
-};
+class Faults : public Conformance {};
 LULL_ON_EVERY_DEVICE(Faults);
 
 TEST_P(Faults, ACompileErrorNamesItsLineAndCostsNothing) {
@@ -48,9 +34,9 @@ TEST_P(Faults, ACrashEndsTheWaitAndSparesOtherClients) {
     // Harmless ones first, so that the wait is a timed sleep.
     for (int job = 0; job < 10; ++job) queue.submit(crash, over(1), ours, 0).wait();
     EXPECT_THAT([&] { queue.submit(crash, over(1), ours, far_away).wait(); },
-                fails_with(lost, "kernel crashed"));
-    EXPECT_THAT([&] { ours.to_vector(); }, fails_with(lost, "kernel crashed"));
-    EXPECT_THAT([&] { kernel("advance")(over(1), ours, 1, 1); }, fails_with(lost, "lost"));
+                fails_with(interrupted, "kernel crashed", "'crash'"));
+    EXPECT_THAT([&] { ours.to_vector(); }, fails_with(interrupted, "kernel crashed"));
+    EXPECT_THAT([&] { kernel("advance")(over(1), ours, 1, 1); }, fails_with(interrupted, "no valid data"));
   }
   EXPECT_EQ(daemon_status().worker_restarts, restarts + 3);
   EXPECT_THAT(theirs.to_vector(), ElementsAre(3));
@@ -62,18 +48,7 @@ TEST_P(Faults, ACrashEndsTheWaitAndSparesOtherClients) {
 TEST_P(Faults, ACrashThatNobodyWaitsForIsNoticed) {
   const Job job = gpu().queue().submit(kernel("crash"), over(1), gpu().buffer<unsigned>(1), far_away);
   EXPECT_TRUE(eventually([&] { return job.done(); }));
-  EXPECT_THAT([&] { Job(job).wait(); }, fails_with(lost, "kernel crashed"));
-}
-
-TEST_P(Faults, AKilledWorkerEndsTheWaitAndWakesAnEventLoop) {
-  const Kernel dawdle = kernel("dawdle");
-  const pid_t worker = worker_of("test");
-  Job job = stuck_job(gpu(), dawdle, "test");
-  gpu().poll();
-  ::kill(worker, SIGKILL);
-  pollfd watched{.fd = gpu().fd(), .events = POLLIN};
-  EXPECT_EQ(::poll(&watched, 1, 60'000), 1);
-  EXPECT_THAT([&] { job.wait(); }, fails_with(lost, "signal 9"));
+  EXPECT_THAT([&] { Job(job).wait(); }, fails_with(interrupted, "kernel crashed"));
 }
 
 TEST_P(Faults, AJobThatFinishedBeforeACrashCanStillBeFollowed) {
@@ -83,29 +58,14 @@ TEST_P(Faults, AJobThatFinishedBeforeACrashCanStillBeFollowed) {
   Job finished = queue.submit(crash, over(1), doomed, 0);
   finished.wait();
   Job failed = queue.submit(crash, over(1), doomed, far_away);
-  EXPECT_THAT([&] { failed.wait(); }, fails_with(lost));
+  EXPECT_THAT([&] { failed.wait(); }, fails_with(interrupted));
 
   const Kernel advance = kernel("advance");
   const auto value = gpu().to_device(Words{1});
-  EXPECT_THAT([&] { queue.after(failed); }, fails_with(lost));
+  EXPECT_THAT([&] { queue.after(failed); }, fails_with(interrupted));
   queue.after(finished);
   queue.submit(advance, over(1), value, 2, 1);
   EXPECT_THAT(value.to_vector(), ElementsAre(stepped(1, 2)));
-}
-
-TEST_P(Faults, ADeadDaemonEndsTheWait) {
-  for (const auto& [signal, reason] :
-       {std::pair(SIGKILL, "daemon died"), std::pair(SIGTERM, "daemon was stopped")}) {
-    const PrivateDaemon doomed({"--drain=0"});
-    const Client client = another_client();
-    // Seconds of work.
-    Job job = client.queue().submit(kernel(client, "dawdle"), over(1), client.buffer<unsigned>(1),
-                                    100 * a_while, 0);
-    ::kill(doomed.pid(), signal);
-    EXPECT_THAT([&] { job.wait(); }, fails_with(lost, reason));
-    EXPECT_THAT([&] { kernel(client, "dawdle"); },
-                fails_with(ErrorCode::no_daemon, doomed.socket().string()));
-  }
 }
 
 TEST_P(Faults, ARefusedJobFailsAloneAndIsNeverMissed) {

@@ -101,17 +101,11 @@ TEST_P(Sharing, AnOverrunFaultsAndDoesNotReachANeighboursData) {
     const auto after = neighbour.client.to_device(std::vector(64 * mebibyte, 7U));
     const Kernel store = culprit.program.kernel("store");
     store(grid(1, 1), own, 2 * mebibyte - 1);
-    EXPECT_THAT([&] { store(grid(1, 1), own, index); }, fails_with(ErrorCode::device_lost, "kernel crashed"))
+    EXPECT_THAT([&] { store(grid(1, 1), own, index); }, fails_with(ErrorCode::interrupted, "kernel crashed"))
         << index;
 
-    // The neighbour may have lost its data, but then it is told.
-    for (const auto& buffer : {before, after}) {
-      try {
-        EXPECT_EQ(std::ranges::count(buffer.to_vector(), 7U), 64 * mebibyte);
-      } catch (const Error& error) {
-        EXPECT_EQ(error.code(), ErrorCode::device_lost) << error.what();
-      }
-    }
+    for (const auto& buffer : {before, after})
+      EXPECT_EQ(std::ranges::count(buffer.to_vector(), 7U), 64 * mebibyte);
   }
 }
 

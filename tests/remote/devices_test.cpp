@@ -50,11 +50,30 @@ TEST_P(RemoteDevices, ABadPartitionGetsTheDriversCode) {
 
 TEST_P(RemoteDevices, ALostWorkerFailsItsJobsAndWakesWatchers) {
   const Job job = increment(*queue, buffer_of({0}), INT32_MAX);
+  ASSERT_TRUE(eventually([&] { return job.status() == CL_RUNNING; }));
   ::kill(worker_of(program_invocation_short_name), SIGKILL);
   Watcher().sleep({&job, 1});
   EXPECT_EQ(job.wait(), CL_OUT_OF_RESOURCES);
   EXPECT_NE(job.reason().find("killed"), std::string::npos) << job.reason();
   EXPECT_TRUE(device->is_lost());
+}
+
+TEST_P(RemoteDevices, ARestartIsOutlivedIfNothingIsInDoubt) {
+  const Memory ints = buffer_of(counting(4));
+  ASSERT_EQ(increment(*queue, ints).wait(), CL_COMPLETE);
+  const auto restart = [] {
+    shared_daemon().end(SIGTERM);
+    shared_daemon().start();
+  };
+  restart();
+  if (GetParam() == Hardware::cpu) {
+    increment(*queue, ints);
+    EXPECT_EQ(ints_in(ints), counting(4, 2));
+    // The next worker might find other headers.
+    const auto program = build("#include \"/dev/null\"\nkernel void k() {}");
+    restart();
+  }
+  EXPECT_TRUE(eventually([&] { return device->is_lost(); }));
 }
 
 TEST_P(RemoteDevices, AForkedChildLeavesItsParentAlone) {

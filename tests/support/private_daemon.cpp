@@ -1,5 +1,6 @@
 #include "tests/support/private_daemon.hpp"
 
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include <thread>
 
 #include "proto/clock.hpp"
+#include "proto/descriptor.hpp"
 #include "proto/fail.hpp"
 #include "proto/rendezvous.hpp"
 #include "proto/spawn.hpp"
@@ -21,18 +23,33 @@ PrivateDaemon::PrivateDaemon(std::vector<std::string> options, const Environment
                  {"lulld", "--socket", socket(), "--log-level", "error", "--idle-exit", "120"});
   if (std::ranges::count(options, "--config") == 0) options.emplace_back("--config=/dev/null");
   // Compiled programs are kept from run to run, in the build tree. The first of a name counts.
-  Environment environment = variables;
-  environment.push_back("XDG_CACHE_HOME=" + (prefix() / "test-cache").string());
-  for (const std::string& entry : own_environment()) environment.push_back(entry);
-  pid_ = spawn({prefix() / "bin/lulld", options, environment, {-1, -1, STDERR_FILENO}});
-  if (!eventually([&] { return exists(socket()); })) fail(ErrorCode::no_daemon, "lulld did not start");
+  environment_ = variables;
+  environment_.push_back("XDG_CACHE_HOME=" + (prefix() / "test-cache").string());
+  for (const std::string& entry : own_environment()) environment_.push_back(entry);
+  arguments_ = std::move(options);
+  start();
   ::setenv("LULL_SOCKET", socket().c_str(), 1);
 }
 
 PrivateDaemon::~PrivateDaemon() {
-  ::kill(pid_, SIGTERM);
-  ::waitpid(pid_, nullptr, 0);
+  end(SIGTERM);
   ::setenv("LULL_SOCKET", former_socket_.c_str(), 1);
+}
+
+void PrivateDaemon::end(int signal) {
+  if (!pid_) return;
+  ::kill(pid_, signal);
+  ::waitpid(std::exchange(pid_, 0), nullptr, 0);
+}
+
+void PrivateDaemon::start() {
+  pid_ = spawn({prefix() / "bin/lulld", arguments_, environment_, {-1, -1, STDERR_FILENO}});
+  // One that was killed has left its socket behind.
+  const auto listens = [address = socket_address(socket())] {
+    const Descriptor probe(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    return ::connect(probe.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
+  };
+  if (!eventually(listens)) fail(ErrorCode::no_daemon, "lulld did not start");
 }
 
 PrivateDaemon& shared_daemon() {

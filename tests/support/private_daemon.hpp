@@ -17,13 +17,20 @@ class PrivateDaemon {
   explicit PrivateDaemon(std::vector<std::string> options = {}, const Environment& variables = {});
   ~PrivateDaemon();
 
+  // Returns when it has ended.
+  void end(int signal);
+  // Another at the same socket.
+  void start();
+
   pid_t pid() const { return pid_; }
   std::filesystem::path socket() const { return folder_.path() / "socket"; }
 
  private:
   Scratch folder_;
   std::string former_socket_;
-  pid_t pid_;
+  std::vector<std::string> arguments_;
+  Environment environment_;
+  pid_t pid_ = 0;
 };
 
 // The one that tests share unless they harm it.

@@ -17,8 +17,9 @@
 // may be destroyed right after it: lull frees them when their jobs have ended. Ordinary memory, such as a
 // std::vector, is taken only by calls that wait, and is not touched after they return.
 //
-// Errors. Every failure is a lull::Error. After `device_lost`, the kernels and buffers of that device are
-// gone and say so when used; the Client itself goes on, and can compile and allocate anew.
+// Errors. Every failure is a lull::Error. Handles outlive a crash or restart of the worker or the daemon.
+// Jobs that were on the device then end as `interrupted`, and so does reading what they may have written,
+// until it is written again. What did not survive says `device_lost` when it is used.
 #pragma once
 
 #include <filesystem>
@@ -30,13 +31,17 @@
 
 namespace lull {
 
-// What is left empty is taken from LULL_DEVICE, LULL_WAIT and LULL_GROUP.
+// What is left empty is taken from LULL_DEVICE, LULL_WAIT, LULL_GROUP, LULL_TIMEOUT and LULL_RECONNECT.
 struct ConnectOptions {
   std::string
       device;  // "auto" (a GPU, or else the CPU), "gpu", "cpu", "cuda", "opencl", "cuda:0", "opencl:1"
   std::optional<Wait> wait;
   std::string group;  // clients that name the same group share a worker, and its faults
   std::string name;   // for `lull status`; by default the program's
+  // A job that has had the device for this long ends as `timed_out`. By default, and with 0, none does.
+  std::optional<std::chrono::nanoseconds> timeout;
+  // How long jobs and calls wait for a daemon that has gone away: by default 30 seconds.
+  std::optional<std::chrono::nanoseconds> reconnect;
 };
 
 class LULL_API Client {

@@ -34,7 +34,9 @@ class LULL_API Memory {
   void write_bytes(std::span<const std::byte> from) const;
   void read_bytes(std::span<std::byte> to) const;
 
-  // Waits for every job submitted so far that uses this memory.
+  // Waits for every job submitted so far that uses this memory. Throws if one that writes it was interrupted:
+  // for a buffer until it is written again, and for a host array, whose writes lull cannot see, only if the
+  // program has not been told.
   void wait() const;
 
  protected:

@@ -57,6 +57,11 @@ class LULL_API Job {
   bool wait_for(std::chrono::nanoseconds timeout);
   // Whether `wait` would return, or throw, at once.
   bool done() const;
+  // Returns without waiting for the job's end. A kernel that has not reached the device is skipped when its
+  // turn comes, as if it had never been submitted. One that has, and runs for 100 ms more, is stopped by
+  // ending the worker, and what it may have written is in doubt. Either ends as `cancelled`. Any other job
+  // completes.
+  void cancel() const;
   // Waits first. An unordered queue has to be `timed` for this.
   JobTimes times();
 
@@ -66,6 +71,7 @@ class LULL_API Job {
   std::shared_ptr<detail::Core> core_;
   detail::Ticket ticket_;
   std::chrono::steady_clock::time_point seen_done_;
+  bool is_copy_ = false;
 };
 
 // Runs jobs in the order of their submission. Jobs of different queues run side by side, except that a job
@@ -94,10 +100,11 @@ class LULL_API Queue {
   // Between any two buffers or host arrays of one type and size that do not overlap.
   Job copy(const Memory& from, const Memory& to) const;
 
-  // Jobs submitted here from now on start after `job` has ended.
+  // Jobs submitted here from now on start after `job` has ended. If it is interrupted, so are those that
+  // wait.
   void after(const Job& job) const;
 
-  // Waits for all jobs submitted so far.
+  // Waits for all jobs submitted so far, and throws if one was interrupted that no wait has told of.
   void wait() const;
 
  private:

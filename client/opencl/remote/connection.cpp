@@ -3,6 +3,21 @@
 #include "proto/opencl.pb.h"
 
 namespace lull::remote {
+namespace {
+
+// Whether a later worker would make the very same program of it. Headers may change, and from OpenCL C 2.0 on
+// a program may have variables, of which a binary does not tell.
+bool is_repeatable(const wire::cl::MakeProgram& step) {
+  const auto mentions = [&](const char* word) {
+    return step.source().find(word) != std::string::npos || step.options().find(word) != std::string::npos;
+  };
+  return step.step() == wire::cl::MakeProgram::BUILD &&
+         std::ranges::none_of(
+             std::array{"include", "import", "imacros", "-cl-std=CL2", "-cl-std=CL3", "-cl-std=CLC"},
+             mentions);
+}
+
+}  // namespace
 
 std::string identity_of(const DeviceDescription& device) {
   std::string identity;
@@ -21,8 +36,14 @@ wire::cl::Reply Connection::call(const wire::cl::Request& request, int descripto
   throw_if_unusable();
   wire::Request envelope;
   envelope.set_opencl(request.SerializeAsString());
+  using Kind = detail::Belongings::Kind;
+  std::optional<detail::Belongings::Key> makes;
+  if (request.has_print_to()) makes = {Kind::printout, 0};
+  if (request.has_make_program() && is_repeatable(request.make_program()))
+    makes = {Kind::program, request.make_program().program()};
+  if (!makes && (request.has_make_program() || request.has_add_image())) session.can_be_rebuilt = false;
   wire::cl::Reply reply;
-  if (!reply.ParseFromString(session.link().call(std::move(envelope), descriptor).opencl()))
+  if (!reply.ParseFromString(session.link().call(std::move(envelope), descriptor, makes).opencl()))
     fail(ErrorCode::protocol, "the worker's answer is malformed");
   return reply;
 }

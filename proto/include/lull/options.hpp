@@ -1,6 +1,7 @@
 // The choices that a client makes and the daemon acts on.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <lull/error.hpp>
 #include <string_view>
@@ -26,5 +27,8 @@ enum class Wait : std::uint8_t {
 
 // Takes "auto", "block", "yield" or "spin".
 LULL_API Wait parse_wait(std::string_view name);
+
+// Takes a number and its unit, such as "500ms", "2.5s", "10m" or "1h"; or "0". `what` names it in the error.
+LULL_API std::chrono::nanoseconds parse_duration(std::string_view text, std::string_view what);
 
 }  // namespace lull
