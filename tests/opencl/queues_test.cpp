@@ -218,6 +218,7 @@ TEST_P(Queues, ALostWorkerFailsItsCommandsAndANewContextWorks) {
   const auto doomed = run(slow, 1);
   const auto gate = user_event();
   const auto held = run(slow, 1, {gate});
+  ASSERT_TRUE(eventually([&] { return status_of(doomed) == CL_RUNNING; }));
   for (const pid_t worker : workers()) ::kill(worker, SIGKILL);
   EXPECT_EQ(wait_for(doomed), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   ok(clSetUserEventStatus(gate, CL_COMPLETE));
