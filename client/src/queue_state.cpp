@@ -35,6 +35,16 @@ bool is_idle(const Allocation& allocation) {
   });
 }
 
+// It errs on the side of the longer way, which looks more closely.
+[[gnu::noinline]] bool is_unharmed(Session& session, std::span<const ArrayArgument> arrays) {
+  const auto is_damaged = [&](const ArrayArgument& array) {
+    const Allocation& whole = *array.span.allocation;
+    return session.core().damage().find(whole.block->place(0, whole.bytes)) != nullptr;
+  };
+  return !session.link().is_lost() && !session.has_lost_programs() &&
+         std::ranges::none_of(arrays, is_damaged);
+}
+
 }  // namespace
 
 QueueState::QueueState(std::shared_ptr<Core> core, const QueueOptions& options, bool is_visible)
@@ -83,7 +93,9 @@ void QueueState::return_lanes(const Lock& /*lock*/) {
 bool QueueState::is_straightforward(Session& session, const RecordHeader& record,
                                     std::span<const ArrayArgument> arrays) const {
   Lane* lane = lanes_[kernels];
-  if (session_ != &session || !lane || last_.last.lane != lane || core_->has_lost_a_worker()) return false;
+  if (session_ != &session || !lane || last_.last.lane != lane ||
+      (core_->has_lost_a_worker() && !is_unharmed(session, arrays)))
+    return false;
   for (const auto& [index, span, writes] : arrays) {
     const Allocation& allocation = *span.allocation;
     const bool travels = allocation.is_host_array && !session.uses_host_memory();

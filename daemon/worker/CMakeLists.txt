@@ -11,6 +11,7 @@ add_library(lull_worker STATIC
   forwarded_records.cpp
   forwarded_requests.cpp
   fusions.cpp
+  guarded_pages.cpp
   herald.cpp
   issuer.cpp
   lane.cpp

@@ -72,7 +72,8 @@ void Engine::rouse_lanes() {
 
 bool Engine::launch(Lane& lane, TimePoint now) {
   const std::uint64_t before = lane.flight().launched();
-  const bool has_changed = lane.launch(now, chores_.let_launch(lane) && warden_.lets_launch());
+  lane.hold_new_jobs(!warden_.lets_launch());
+  const bool has_changed = lane.launch(now, chores_.let_launch(lane));
   has_departures_ |= lane.tenant().has_left;
   if (lane.flight().launched() == before) return has_changed;
   last_launch_ = now;

@@ -52,7 +52,13 @@ class Lane {
 
   // Whether a job has been launched in part, and its next record could follow.
   bool is_amid_job() { return !is_between_jobs_ && has_commands() && is_ready(commands_.pending().front()); }
-  void start_no_more_jobs() { starts_jobs_ = false; }
+  void start_no_more_jobs() {
+    starts_jobs_ = false;
+    is_closed_ = true;
+  }
+  // The same for a while.
+  void hold_new_jobs(bool holds) { starts_jobs_ = !holds && !is_closed_; }
+  bool is_between_jobs() const { return is_between_jobs_; }
 
   // For convoys, between `retire` and `launch`.
   std::optional<Passenger> passenger();
@@ -120,6 +126,7 @@ class Lane {
   std::uint32_t offered_core_ = 0;
   bool is_between_jobs_ = true;
   bool starts_jobs_ = true;
+  bool is_closed_ = false;
   Attention attention_ = Attention::needs_ringing;
   TimePoint last_activity_ = Clock::now();
   TimePoint warm_up_time_ = never;

@@ -5,7 +5,7 @@
 namespace lull::daemon {
 
 // Ends jobs that are overdue: past their timeout, cancelled, or left behind by a client. Only the end of the
-// worker stops a kernel, so all launches pause first, and the other jobs get time to finish. It belongs to
+// worker stops a kernel, so first no new job starts, and the others get time to finish. It belongs to
 // the engine's thread.
 class Warden {
  public:

@@ -7,6 +7,7 @@
 
 #include "daemon/compile/stored_binary.hpp"
 #include "daemon/device/forwarder.hpp"
+#include "daemon/worker/guarded_pages.hpp"
 #include "proto/fail.hpp"
 #include "proto/lull.pb.h"
 #include "proto/text.hpp"
@@ -122,8 +123,15 @@ std::shared_ptr<Region> Workshop::pin(Descriptor memfd, Receipt receipt) {
   if (memory.size() > limit)
     fail(ErrorCode::out_of_memory, "out of memory: {} wanted, and {} can use {} of host memory in one piece",
          format_bytes(memory.size()), device_.description().name(), format_bytes(limit));
+  if (device_.traits().uses_host_memory) {
+    auto guarded = std::make_unique<GuardedPages>(memory);
+    const std::span pages = guarded->pages();
+    return own(
+        Region{nullptr, own(std::pair(std::move(receipt), std::move(guarded)), false), device_.pin(pages)},
+        true);
+  }
   // Faulting the pages in here is quicker than the driver's way, and holds none of its locks.
-  if (!device_.traits().uses_host_memory) ::madvise(memory.data(), memory.size(), MADV_POPULATE_WRITE);
+  ::madvise(memory.data(), memory.size(), MADV_POPULATE_WRITE);
   const std::span pages(memory.data(), memory.size());
   // Giving pages back takes longer than unpinning them, and need not hold up the engine.
   auto mapping = own(std::pair(std::move(receipt), std::move(memory)), false);

@@ -118,6 +118,31 @@ TEST_P(Survival, AFaultingKernelCostsItsGroupNothingElse) {
   EXPECT_EQ(culprit.worker(), neighbour.worker());
 }
 
+TEST_P(Survival, AKernelThatRunsPastItsArrayFaultsBeforeItSpoilsANeighbour) {
+  LULL_SKIP_UNLESS_BUFFERS_ARE_KEPT();
+  constexpr std::string_view source = R"(
+    KERNEL void k(GLOBAL uint* x, long step) {
+      for (long i = 0; i < 1 << 24; ++i) ((volatile GLOBAL uint*)x)[i * step] = 1;
+    })";
+  for (const long step : {16, -16}) {
+    const Survivor culprit = survivor({.group = "crowded"});
+    const Survivor neighbour = survivor({.group = "crowded"});
+    const Kernel overrun = compile(culprit.client, source).kernel();
+    // Each is larger than all before it, and so gets a slab of its own, which its first job has mapped.
+    const auto used_buffer = [](const Survivor& owner, std::size_t count) {
+      auto buffer = owner.client.buffer<unsigned>(count);
+      owner.advance(owner.client.queue(), buffer, 7).wait();
+      return buffer;
+    };
+    const auto before = used_buffer(neighbour, 1 << 20);
+    const auto own = used_buffer(culprit, 1 << 20);
+    const auto after = used_buffer(neighbour, 2 << 20);
+    EXPECT_THAT([&] { overrun(grid(1, 1), own, step); }, fails_with(interrupted, "kernel crashed"));
+    for (const auto& buffer : {before, after})
+      EXPECT_EQ(std::ranges::count(buffer.to_vector(), 7U), buffer.size());
+  }
+}
+
 TEST_P(Survival, AHostArrayTellsOnceOfAJobThatDidNotFinishIt) {
   const Survivor tenant = survivor();
   const Queue queue = tenant.client.queue();

@@ -58,6 +58,21 @@ TEST_P(RemoteDevices, ALostWorkerFailsItsJobsAndWakesWatchers) {
   EXPECT_TRUE(device->is_lost());
 }
 
+TEST_P(RemoteDevices, ATimeoutFailsAnEndlessKernel) {
+  const Variable timeout("LULL_TIMEOUT", "300ms");
+  const Device hasty(description);
+  Queue its_queue(hasty, {});
+  const Built built = Program::build(hasty, R"(kernel void k(global uint* x) {
+    for (ulong turn = 0; turn < 7000000000; ++turn) *x = *x * *x + 12345;
+  })",
+                                     "");
+  const Memory word = Memory::buffer(hasty, 4);
+  const Job job = its_queue.launch(*built.program, 0, {.global = {1}, .local = {1}},
+                                   std::array{Argument{.memory = &word}});
+  EXPECT_EQ(job.wait(), CL_OUT_OF_RESOURCES);
+  EXPECT_NE(job.reason().find("timeout of 0.3 s"), std::string::npos) << job.reason();
+}
+
 TEST_P(RemoteDevices, ARestartIsOutlivedIfNothingIsInDoubt) {
   const Memory ints = buffer_of(counting(4));
   ASSERT_EQ(increment(*queue, ints).wait(), CL_COMPLETE);
