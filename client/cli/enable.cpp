@@ -39,7 +39,8 @@ std::string environment_lines(const ServiceUnit& service, const fs::path& vendor
   lines += "UnsetEnvironment=OCL_ICD_FILENAMES\n";
   for (const char* variable : {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"})
     lines += environment_line(kept_for_workers(service, variable));
-  for (const auto& [name, value] : variables_for(options)) lines += environment_line(name + '=' + value);
+  for (const auto& [name, value] : variables_for(options))
+    lines += environment_line(fmt::format("{}={}", name, value));
   return lines;
 }
 

@@ -61,8 +61,10 @@ void DiskCache::store(const Hash& key, const Binary& binary) {
     trim();
   } catch (const std::runtime_error& error) {
     if (!has_warned_.test_and_set())
-      spdlog::warn("compiled programs are kept in memory only: {}. Set XDG_CACHE_HOME to a writable folder",
-                   printable(error.what()));
+      spdlog::warn(
+          "compiled programs are kept in memory only: {}. Point the setting cache.folder, or XDG_CACHE_HOME, "
+          "at a writable folder",
+          printable(error.what()));
   }
 }
 
