@@ -26,6 +26,11 @@ TEST(Settings, FormatOneIsStillRead) {
   EXPECT_EQ(settings.keep_warm, 5min);
   EXPECT_EQ(settings.most_warm, 1);
   EXPECT_EQ(settings.discovery_timeout, 45s);
+  EXPECT_EQ(settings.most_clients, 100);
+  EXPECT_EQ(settings.most_workers, 10);
+  EXPECT_EQ(settings.most_pinned_bytes, 2ULL << 30);
+  EXPECT_EQ(settings.most_device_bytes, 4ULL << 30);
+  EXPECT_EQ(settings.compile_timeout, 1min);
   EXPECT_EQ(settings.cache_folder, "/home/ada/kernels");
   EXPECT_EQ(settings.cache_bytes, 1 << 30);
 }
