@@ -19,11 +19,8 @@ auto microseconds(Duration time) { return time / 1us; }
 
 }  // namespace
 
-Notifier::Notifier(EventLoop& loop, std::function<std::size_t()> count_clients, std::function<bool()> is_idle)
-    : loop_(loop),
-      count_clients_(std::move(count_clients)),
-      is_idle_(std::move(is_idle)),
-      is_reporting_(std::getenv("NOTIFY_SOCKET")) {
+Notifier::Notifier(EventLoop& loop, std::function<std::size_t()> count_clients)
+    : loop_(loop), count_clients_(std::move(count_clients)), is_reporting_(std::getenv("NOTIFY_SOCKET")) {
   ::sd_watchdog_enabled(0, &watchdog_microseconds_);
 }
 
@@ -61,7 +58,7 @@ void Notifier::tell_status() {
   notify(fmt::format("STATUS={}{}",
                      clients ? fmt::format("Serving {} client{}", clients, clients == 1 ? "" : "s") : "Idle",
                      complaint_.empty() ? "" : "; " + complaint_));
-  if (is_idle_() && !next_status_) set_watchdog(false);
+  if (!clients && !next_status_) set_watchdog(false);
 }
 
 void Notifier::set_watchdog(bool is_on) {

@@ -9,7 +9,7 @@ namespace lull::daemon {
 // Tells systemd how the daemon fares. Without systemd it does nothing, and sets no timer.
 class Notifier {
  public:
-  Notifier(EventLoop& loop, std::function<std::size_t()> count_clients, std::function<bool()> is_idle);
+  Notifier(EventLoop& loop, std::function<std::size_t()> count_clients);
 
   void ready();
   // Runs the reload, which returns its complaint or "".
@@ -27,7 +27,6 @@ class Notifier {
 
   EventLoop& loop_;
   const std::function<std::size_t()> count_clients_;
-  const std::function<bool()> is_idle_;
   bool is_reporting_;
   std::uint64_t watchdog_microseconds_ = 0;
   std::string complaint_;

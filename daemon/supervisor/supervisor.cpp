@@ -2,7 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
 #include <csignal>
 
 #include "daemon/supervisor/connection.hpp"
@@ -31,8 +30,7 @@ class Supervisor {
                   workers_,
                   [this](wire::Status& status) { describe(status); },
                   [this] { begin_to_stop(); }},
-        notifier_(
-            loop_, [this] { return count_clients(); }, [this] { return connections_.empty(); }) {}
+        notifier_(loop_, [this] { return connections_.size(); }) {}
 
   void run() {
     const Subscription termination =
@@ -129,10 +127,6 @@ class Supervisor {
     idle_ = nullptr;
     if (settings_.idle_exit && connections_.empty())
       idle_ = loop_.after(*settings_.idle_exit, [this] { begin_to_stop(); });
-  }
-
-  std::size_t count_clients() const {
-    return std::ranges::count_if(connections_, [](const auto& entry) { return entry.second->is_client(); });
   }
 
   void describe(wire::Status& status) const {

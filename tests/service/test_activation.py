@@ -79,19 +79,15 @@ def test_the_watchdog_runs_only_while_there_are_clients(manager):
     with socket.socket(socket.AF_UNIX) as client:
         client.connect(str(manager.socket))
         assert manager.hear("WATCHDOG_USEC") == ["WATCHDOG_USEC=200000"]
-        # A request that holds an empty `hello`.
-        client.sendall(b"\2\0\0\0\x12\0")
         for _ in range(3):
             manager.hear("WATCHDOG=1")
     assert manager.hear("WATCHDOG_USEC")[-2:] == ["STATUS=Idle", "WATCHDOG_USEC=0"]
 
 
-def test_the_status_counts_clients(manager):
+def test_the_status_counts_clients_that_have_had_no_answer_yet(manager):
     manager.start()
     with socket.socket(socket.AF_UNIX) as client:
-        status_of(manager)
         client.connect(str(manager.socket))
-        client.sendall(b"\2\0\0\0\x12\0")
         assert manager.hear("STATUS=Serving")[-1] == "STATUS=Serving 1 client"
     assert manager.hear("STATUS=") == ["STATUS=Idle"]
 
