@@ -1,6 +1,7 @@
 """A stop lets running jobs finish, up to a deadline."""
 
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -8,6 +9,13 @@ from jobs import outputs
 from outcomes import PATIENCE_SECONDS, eventually, succeeds
 from plain_client import is_failure, result_of
 from processes import has_ended, stopped
+
+A_SECOND_OF_WORK = """kernel void k(global uint* out) {
+  uint state = 1;
+  for (ulong turn = 0; turn < 1000000000; ++turn) state = state * state + 12345;
+  out[0] = 42;
+  out[1] = state;
+}"""
 
 patient = pytest.mark.daemon_with("--drain=1000")
 
@@ -77,3 +85,19 @@ def test_a_second_signal_ends_the_drain(busy, daemon):
         begin_to_stop(daemon)
         daemon.process.send_signal(signal.SIGINT)
         is_failure(client.receive(), "DEVICE_LOST", "daemon was stopped")
+
+
+@patient
+@pytest.mark.parametrize("device", ["cpu", "gpu"])
+def test_lull_run_gets_the_result_of_its_running_job(lull, daemon, status, prefix, tmp_path, device):
+    (tmp_path / "k.cl").write_text(A_SECOND_OF_WORK)
+    # On a card, the download is still to be launched when the stop begins.
+    disguise = {"OPENCL_LAYERS": str(prefix / "lib/libgpu_disguise.so")} if device == "gpu" else {}
+    job = "run", "k.cl", f"--device={device}", "--over=1", "out:out.npy:2"
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(lull, *job, env=daemon.env | disguise)
+        eventually(lambda: status().totals.launches)
+        daemon.process.terminate()
+        succeeds(waiting.result())
+    assert np.load(tmp_path / "out.npy")[0] == 42
+    assert daemon.process.wait(PATIENCE_SECONDS) == 0
