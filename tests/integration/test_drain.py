@@ -88,14 +88,10 @@ def test_a_second_signal_ends_the_drain(busy, daemon):
 
 
 @patient
-@pytest.mark.parametrize("device", ["cpu", "gpu"])
-def test_lull_run_gets_the_result_of_its_running_job(lull, daemon, status, prefix, tmp_path, device):
+def test_lull_run_gets_the_result_of_its_running_job(lull, daemon, status, tmp_path):
     (tmp_path / "k.cl").write_text(A_SECOND_OF_WORK)
-    # On a card, the download is still to be launched when the stop begins.
-    disguise = {"OPENCL_LAYERS": str(prefix / "lib/libgpu_disguise.so")} if device == "gpu" else {}
-    job = "run", "k.cl", f"--device={device}", "--over=1", "out:out.npy:2"
     with ThreadPoolExecutor() as pool:
-        waiting = pool.submit(lull, *job, env=daemon.env | disguise)
+        waiting = pool.submit(lull, "run", "k.cl", "--device=cpu", "--over=1", "out:out.npy:2")
         eventually(lambda: status().totals.launches)
         daemon.process.terminate()
         succeeds(waiting.result())

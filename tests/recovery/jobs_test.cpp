@@ -136,6 +136,24 @@ TEST_P(Jobs, AreNotInterruptedByAStopThatDrains) {
   EXPECT_EQ(value[0], expected);
 }
 
+// Behind a kernel that is known to be long, the worker holds back all downloads but the first.
+TEST_P(Jobs, ThatAreLaunchedInPartAreFinishedByAStopThatDrains) {
+  const Survivor tenant = survivor();
+  const Kernel spread = compile(tenant.client, recovery_source).kernel("spread");
+  const Queue queue = tenant.client.queue();
+  const auto array = [&] { return tenant.client.host_array<unsigned>(1); };
+  const std::array outputs{array(), array(), array()};
+  const auto submit = [&] {
+    return queue.submit(spread, grid(1, 1), outputs[0], outputs[1], outputs[2], 7, 300 * turns_a_millisecond);
+  };
+  for (int lesson = 0; lesson < 4; ++lesson) submit().wait();
+  outputs[2][0] = 0;
+  Job job = tenant.launched(submit);
+  restart_daemon(SIGTERM);
+  job.wait();
+  EXPECT_EQ(outputs[2][0], 7);
+}
+
 TEST_P(Jobs, FailWhenNoDaemonComesBackAndALaterOneFindsAllAsItWas) {
   const Survivor tenant = survivor({.reconnect = 200ms});
   const Queue queue = tenant.client.queue();

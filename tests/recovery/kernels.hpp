@@ -32,6 +32,10 @@ KERNEL void tally(GLOBAL const uint* ledger, uint job, ulong turns) {
 
 KERNEL void dwell(GLOBAL uint* value, ulong turns) { value[0] = dawdled(turns); }
 
+KERNEL void spread(GLOBAL uint* first, GLOBAL uint* second, GLOBAL uint* third, uint value, ulong turns) {
+  *first = *second = *third = value + dawdled(turns);
+}
+
 KERNEL void crash(GLOBAL uint* values) { values[1UL << 44] = 1; }
 )";
 

@@ -12,6 +12,13 @@ import pytest
 from outcomes import PATIENCE_SECONDS, eventually, fails, succeeds
 from service_manager import outcome_of
 
+COUNT_SLOWLY = """kernel void k(global uint* out) {
+  uint state = 1;
+  for (ulong turn = 0; turn < 300000000; ++turn) state = state * state + 12345;
+  out[0] += 1;
+  out[1] = state;
+}"""
+
 
 def status_of(manager):
     return json.loads(succeeds(manager.lull("status", "--json")))
@@ -71,6 +78,19 @@ def test_a_client_that_comes_between_two_daemons_is_served(manager):
     waiting = manager.client("status", "--json")
     manager.start("--idle-exit=1000")
     assert json.loads(succeeds(outcome_of(waiting)))["pid"] == manager.process.pid
+
+
+def test_a_restart_in_the_middle_of_jobs_runs_each_once(manager, scratch):
+    (scratch / "k.cl").write_text(COUNT_SLOWLY)
+    manager.start("--drain=1000")
+    client = manager.client("run", "k.cl", "--device=cpu", "--over=1", "--repeat=6", "out:out.npy:2")
+    eventually(lambda: status_of(manager)["totals"]["launches"])
+    manager.process.terminate()
+    assert "STOPPING=1" in manager.hear("EXTEND_TIMEOUT_USEC=1030000000")
+    assert manager.process.wait(PATIENCE_SECONDS) == 0
+    manager.start()
+    succeeds(outcome_of(client))
+    assert np.load(scratch / "out.npy")[0] == 6
 
 
 def test_the_watchdog_runs_only_while_there_are_clients(manager):
