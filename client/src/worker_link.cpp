@@ -116,7 +116,9 @@ void WorkerLink::move_to(const std::shared_ptr<WorkerLine>& line, const OnEvent&
     wire::Reply reply;
     if (Descriptor passed; !read_reply(*line, on_event, reply, passed)) return;
     if (reply.has_failure()) {
-      if (line->hangs_up_within(time_to_be_killed)) return;
+      const wire::Failure::Code code = reply.failure().code();
+      const bool may_be_fault = code == wire::Failure::DEVICE_LOST || code == wire::Failure::INTERNAL;
+      if (may_be_fault && line->hangs_up_within(time_to_be_killed)) return;
       fail(ErrorCode::device_lost, "{}; and the next worker could not take over: {}", last_cause_->what(),
            reply.failure().message());
     }

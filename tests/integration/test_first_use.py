@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from outcomes import PATIENCE_SECONDS, eventually, fails, succeeds
@@ -67,6 +68,23 @@ def test_a_daemon_that_was_killed_is_replaced(lull, ending):
     succeeds(lull(*JOB))
     assert status_of(lull)["pid"] != former
     eventually(lambda: has_ended(former))
+
+
+def test_a_client_with_queued_jobs_starts_the_next_daemon(lull, scratch):
+    (scratch / "count.cl").write_text("""kernel void k(global uint* count) {
+      uint state = *count;
+      for (int turn = 0; turn < 10000000; ++turn) state = state * state + 12345;
+      *count += 1 + (state == 0);
+    }""")
+    succeeds(lull(*JOB))
+    former = status_of(lull)["pid"]
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(lull, "run", "count.cl", *JOB[2:], "--repeat=200", "out:count:1")
+        eventually(lambda: status_of(lull)["totals"]["launches"] > 1)
+        os.kill(former, signal.SIGTERM)
+        succeeds(running.result())
+    assert int.from_bytes((scratch / "count").read_bytes(), "little") == 200
+    assert status_of(lull)["pid"] != former
 
 
 def test_with_lull_socket_set_nothing_is_started(lull, scratch):

@@ -10,6 +10,6 @@ lull_add_test(recovery_tests
 add_dependencies(recovery_tests chaos_client gpu_disguise)
 
 # Where device memory is lost with its worker, and host arrays travel.
-add_test(NAME recovery_on_a_disguised_cpu COMMAND recovery_tests --gtest_filter=*/opencl_gpu:-Resources.*)
+add_test(NAME recovery_on_a_disguised_cpu COMMAND recovery_tests --gtest_filter=*/opencl_gpu:-Resources.That*)
 set_tests_properties(recovery_on_a_disguised_cpu PROPERTIES
   ENVIRONMENT OPENCL_LAYERS=$<TARGET_FILE:gpu_disguise> TIMEOUT 900 FIXTURES_REQUIRED sanitizers)

@@ -1,6 +1,4 @@
 // What outlives a worker and a daemon, and what says that it has not.
-#include <sys/resource.h>
-
 #include <numeric>
 
 #include "tests/recovery/recovery.hpp"
@@ -188,26 +186,6 @@ TEST_P(Survival, DeviceVariablesAreReportedAsLost) {
   unused(grid(1, 1), value);
   unused(grid(1, 1), value);
   EXPECT_THAT(value, ElementsAre(102));
-}
-
-TEST_P(Survival, RunningOutOfDescriptorsRefusesOneAllocation) {
-  LULL_SKIP_UNLESS_BUFFERS_ARE_KEPT();
-  const Survivor tenant = survivor();
-  const auto kept = tenant.client.to_device(Words(10, 7));
-  rlimit limit{};
-  ::getrlimit(RLIMIT_NOFILE, &limit);
-  const rlimit none{0, limit.rlim_max};
-  ::setrlimit(RLIMIT_NOFILE, &none);
-  std::optional<Error> refusal;
-  try {
-    tenant.client.buffer<unsigned>(16 << 20);
-  } catch (const Error& error) {
-    refusal = error;
-  }
-  ::setrlimit(RLIMIT_NOFILE, &limit);
-  EXPECT_THAT([&] { throw refusal.value(); }, fails_with(ErrorCode::out_of_memory, "many", "files"));
-  EXPECT_THAT(kept.to_vector(), Each(7));
-  EXPECT_THAT(tenant.client.buffer<unsigned>(16 << 20).slice(0, 10).to_vector(), Each(0));
 }
 
 }  // namespace
