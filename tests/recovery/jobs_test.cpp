@@ -59,13 +59,14 @@ TEST_P(Jobs, WakeAnEventLoopWhetherTheyAreInterruptedOrSentAgain) {
 
 TEST_P(Jobs, ThatDependOnAnInterruptedOneEndWithItAndTheOthersRun) {
   const Survivor tenant = survivor();
-  const Queue queue = tenant.client.queue();
-  const Queue reading = tenant.client.queue();
-  const Queue following = tenant.client.queue();
-  std::vector<HostArray<unsigned>> values;
-  for (int count = 0; count < 5; ++count) values.push_back(tenant.client.host_array<unsigned>(1));
-  const auto& [second, third, unrelated, followers, fresh] =
-      std::tie(values[0], values[1], values[2], values[3], values[4]);
+  const Queue queue = tenant.ready_queue();
+  const Queue reading = tenant.ready_queue();
+  const Queue following = tenant.ready_queue();
+  const auto second = tenant.client.host_array<unsigned>(1);
+  const auto third = tenant.client.host_array<unsigned>(1);
+  const auto unrelated = tenant.client.host_array<unsigned>(1);
+  const auto followers = tenant.client.host_array<unsigned>(1);
+  const auto fresh = tenant.client.host_array<unsigned>(1);
   const auto first = tenant.client.buffer<unsigned>(1);
   fresh[0] = 9;
 

@@ -9,7 +9,7 @@ LULL_ON_EVERY_DEVICE(Overdue);
 
 TEST_P(Overdue, AnEndlessKernelTimesOutAndItsQueueGoesOn) {
   const Survivor tenant = survivor({.timeout = 1s});
-  const Queue queue = tenant.client.queue();
+  const Queue queue = tenant.ready_queue();
   const auto spoiled = tenant.client.buffer<unsigned>(1);
   const auto value = tenant.client.host_array<unsigned>(1);
   const TimePoint start = Clock::now();
@@ -27,20 +27,16 @@ TEST_P(Overdue, WaitingForOtherJobsDoesNotCountAgainstTheTimeout) {
   const Survivor tenant = survivor({.timeout = 1s});
   const auto value = tenant.client.buffer<unsigned>(1);
   // Each waits on the device for the one before it, and together they take well over the timeout.
-  std::vector<Queue> queues;
-  for (int count = 0; count < 50; ++count) queues.push_back(tenant.client.queue());
   unsigned expected = 0;
-  for (const Queue& queue : queues) {
-    tenant.advance(queue, value, 1, 50 * turns_a_millisecond);
-    expected = stepped(expected, 1);
-  }
+  for (int job = 0; job < 60; ++job, expected = stepped(expected, 1))
+    tenant.advance(tenant.client.queue(), value, 1, 50 * turns_a_millisecond);
   EXPECT_THAT(value.to_vector(), ElementsAre(expected));
 }
 
 TEST_P(Overdue, NeighboursFinishTheirJobsBeforeTheKillAndLoseNothing) {
   const Survivor culprit = survivor({.group = "patient", .timeout = 500ms});
   const Survivor neighbour = survivor({.group = "patient"});
-  const Queue queue = neighbour.client.queue();
+  const Queue queue = neighbour.ready_queue();
   const auto kept = neighbour.client.to_device(Words{7});
   const auto value = neighbour.client.host_array<unsigned>(1);
   const pid_t worker = neighbour.worker();
@@ -61,12 +57,12 @@ TEST_P(Overdue, NeighboursFinishTheirJobsBeforeTheKillAndLoseNothing) {
 TEST_P(Overdue, ANeighbourThatDoesNotFinishInTimeLearnsWhoWasGuilty) {
   const Survivor culprit = survivor({.group = "hasty", .name = "culprit"});
   const Survivor neighbour = survivor({.group = "hasty"});
-  const auto start_endless = [](const Survivor& tenant) {
-    return tenant.launched(
-        [&] { return tenant.advance(tenant.client.queue(), tenant.client.buffer<unsigned>(1), 0, endless); });
-  };
-  Job theirs = start_endless(neighbour);
-  Job guilty = start_endless(culprit);
+  const Queue ours = culprit.ready_queue();
+  const Queue other = neighbour.ready_queue();
+  Job theirs = neighbour.launched(
+      [&] { return neighbour.advance(other, neighbour.client.host_array<unsigned>(1), 0, endless); });
+  Job guilty = culprit.launched(
+      [&] { return culprit.advance(ours, culprit.client.host_array<unsigned>(1), 0, endless); });
   guilty.cancel();
   EXPECT_THAT([&] { theirs.wait(); }, fails_with(interrupted, "'culprit' (process", "was cancelled"));
   EXPECT_THAT([&] { guilty.wait(); }, fails_with(ErrorCode::cancelled));
@@ -74,7 +70,7 @@ TEST_P(Overdue, ANeighbourThatDoesNotFinishInTimeLearnsWhoWasGuilty) {
 
 TEST_P(Overdue, ACancelledJobInTheQueueIsSkippedWithoutAKill) {
   const Survivor tenant = survivor();
-  const Queue queue = tenant.client.queue();
+  const Queue queue = tenant.ready_queue();
   const auto value = tenant.client.to_device(Words{1});
   const auto busy = tenant.client.buffer<unsigned>(1);
   const pid_t worker = tenant.worker();
@@ -101,7 +97,7 @@ TEST_P(Overdue, ACancelledJobInTheQueueIsSkippedWithoutAKill) {
 
 TEST_P(Overdue, ACancelledKernelIsStoppedAndASkippedJobStaysSkipped) {
   const Survivor tenant = survivor();
-  const Queue queue = tenant.client.queue();
+  const Queue queue = tenant.ready_queue();
   const auto spoiled = tenant.client.buffer<unsigned>(1);
   const auto value = tenant.client.host_array<unsigned>(1);
   Job running = tenant.block(queue, spoiled);

@@ -143,11 +143,12 @@ TEST_P(Survival, AKernelThatRunsPastItsArrayFaultsBeforeItSpoilsANeighbour) {
 
 TEST_P(Survival, AHostArrayTellsOnceOfAJobThatDidNotFinishIt) {
   const Survivor tenant = survivor();
-  const Queue queue = tenant.client.queue();
+  const Queue queue = tenant.ready_queue();
+  const Queue other = tenant.ready_queue();
   const auto waited_for = tenant.client.host_array<unsigned>(1);
   const auto unheeded = tenant.client.host_array<unsigned>(1);
   Job job = tenant.launched([&] { return tenant.advance(queue, waited_for, 1, endless); });
-  tenant.launched([&] { return tenant.advance(tenant.client.queue(), unheeded, 1, endless); });
+  tenant.launched([&] { return tenant.advance(other, unheeded, 1, endless); });
   tenant.kill_worker();
   EXPECT_THAT([&] { job.wait(); }, fails_with(interrupted));
   EXPECT_THAT([&] { unheeded.wait(); }, fails_with(interrupted, "host array"));

@@ -58,6 +58,12 @@ Job Survivor::crash(const Queue& queue, const Memory& values) const {
   return queue.submit(crash_, grid(1, 1), values);
 }
 
+Queue Survivor::ready_queue() const {
+  Queue queue = client.queue();
+  combine(queue, client.host_array<unsigned>(1), client.host_array<unsigned>(1)).wait();
+  return queue;
+}
+
 std::uint64_t Survivor::launches() const {
   const pid_t ours = worker();
   const Status status = daemon_status();

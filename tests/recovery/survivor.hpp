@@ -19,6 +19,10 @@ class Survivor {
   Job tally(const Queue& queue, const Memory& ledger, unsigned job, unsigned long turns = 0) const;
   Job crash(const Queue& queue, const Memory& values) const;
 
+  // One that can take small host arrays with no request to the worker. NVIDIA's OpenCL makes some of those
+  // wait for a running kernel.
+  Queue ready_queue() const;
+
   // Returns when the kernel that `submit` submits has been launched.
   Job launched(const std::function<Job()>& submit) const;
   // Keeps whatever is submitted to the queue next from reaching the device for a while. Returns the first of
