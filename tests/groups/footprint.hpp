@@ -8,6 +8,13 @@
 
 namespace lull::test {
 
+// Sanitizers hold on to freed memory, and map more for their books.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool is_sanitized = true;
+#else
+inline constexpr bool is_sanitized = false;
+#endif
+
 struct Footprint {
   long private_kib = 0;  // resident
   long shared_kib = 0;   // mapped, since a ring turns resident bit by bit

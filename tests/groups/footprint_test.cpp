@@ -10,13 +10,6 @@
 namespace lull::test {
 namespace {
 
-// Sanitizers hold on to freed memory, and map more for their books.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-constexpr bool is_sanitized = true;
-#else
-constexpr bool is_sanitized = false;
-#endif
-
 class Footprints : public InGroup {
  protected:
   // Caches fill and threads start at moments of their own, but a leak shows in every round. So the median
