@@ -14,6 +14,16 @@ void copy_sizes(const Repeated& from, std::array<T, 3>& to) {
   std::copy_n(from.begin(), std::min(from.size(), 3), to.begin());
 }
 
+// A conversion writes all the lanes into a slot of that size.
+bool is_sound(const wire::Parameter& parameter) {
+  const wire::Type& type = parameter.type();
+  const bool has_lanes = type.scalar() != wire::Type::OPAQUE;
+  return wire::Parameter::Kind_IsValid(parameter.kind()) && wire::Type::Scalar_IsValid(type.scalar()) &&
+         type.width() <= UINT8_MAX && type.lanes() <= UINT8_MAX &&
+         (!has_lanes || (type.width() && type.lanes())) && type.width() * type.lanes() <= type.size() &&
+         (parameter.kind() != wire::Parameter::VALUE_OR_POINTER || type.size() == sizeof(void*));
+}
+
 }  // namespace
 
 wire::Failure to_wire(const std::exception& error) {
@@ -75,6 +85,7 @@ wire::Signature to_wire(const Signature& signature) {
 Signature from_wire(const wire::Signature& message) {
   Signature signature{.name = message.name(), .symbol = message.symbol()};
   for (const wire::Parameter& entry : message.parameters()) {
+    if (!is_sound(entry)) fail(ErrorCode::protocol, "the signature of '{}' is malformed", signature.name);
     const wire::Type& type = entry.type();
     signature.parameters.push_back(
         {.name = entry.name(),

@@ -15,13 +15,15 @@ std::string to_bytes(const Binary& binary) {
   return stored.SerializeAsString();
 }
 
-std::optional<Binary> binary_from(std::string_view bytes) {
+std::optional<Binary> binary_from(std::string_view bytes) try {
   wire::StoredBinary stored;
   if (!stored.ParseFromArray(bytes.data(), int(bytes.size()))) return std::nullopt;
   Binary binary{.image = stored.image(), .ptx = stored.ptx(), .log = stored.log()};
   for (const wire::Signature& kernel : stored.kernels()) binary.kernels.push_back(from_wire(kernel));
   binary.nvrtc_options.assign(stored.nvrtc_options().begin(), stored.nvrtc_options().end());
   return binary;
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 }  // namespace lull::daemon

@@ -14,13 +14,34 @@ namespace {
 constexpr double most_seconds = 1e8;
 constexpr std::int64_t most_mebibytes = 1 << 30;
 
+// toml++ 3.3 runs into undefined behaviour when it asks whether a letter such as "é" is white space. So
+// it gets each byte beyond ASCII as a character for private use, U+F0080 to U+F00FF.
+constexpr std::string_view mask = "\xf3\xb0";
+
+std::string masked(std::string_view text) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  std::string result;
+  for (const unsigned char byte : text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0))
+    if (byte < 0x80)
+      result += char(byte);
+    else
+      result.append(mask).append({char(0x80 | byte >> 6), char(byte & 0xbf)});
+  return result;
+}
+
+std::string unmasked(std::string text) {
+  for (std::size_t at = 0; (at = text.find(mask, at)) != text.npos && at + 4 <= text.size(); ++at)
+    text.replace(at, 4, 1, char(text[at + 2] << 6 | (text[at + 3] & 0x3f)));
+  return text;
+}
+
 }  // namespace
 
 SettingsReader::SettingsReader(std::string_view text, std::string_view file) : file_(file) {
   if (text.find('\0') != text.npos)
     refuse_at({.begin = {1, 1}}, "the file holds zero bytes, as UTF-16 does; save it as UTF-8");
   try {
-    table_ = toml::parse(text);
+    table_ = toml::parse(masked(text));
   } catch (const toml::parse_error& error) {
     refuse_at(error.source(), error.description());
   }
@@ -71,7 +92,7 @@ void SettingsReader::choice(std::string_view key, std::string& value,
 void SettingsReader::folder(std::string_view key, std::string& value) {
   const auto node = find(key);
   if (!node) return;
-  value = node.value_or(std::string());
+  value = unmasked(node.value_or(std::string()));
   if (const char* home = std::getenv("HOME"); home && value.starts_with("~/")) value.replace(0, 1, home);
   if (!value.starts_with('/') || value.find('\0') != value.npos)
     refuse(key, "must be a path in quotes that starts with / or ~/");
@@ -114,7 +135,8 @@ std::string SettingsReader::advice_on(const std::string& prefix, std::string_vie
 }
 
 void SettingsReader::refuse_at(const toml::source_region& place, std::string_view complaint) const {
-  fail(ErrorCode::invalid_argument, "{}:{}: {}", printable(file_), place.begin.line, printable(complaint));
+  fail(ErrorCode::invalid_argument, "{}:{}: {}", printable(file_), place.begin.line,
+       printable(unmasked(std::string(complaint))));
 }
 
 }  // namespace lull::daemon

@@ -36,8 +36,9 @@ TEST(Settings, FormatOneIsStillRead) {
 }
 
 TEST(Settings, AnyEditorsFileWillDo) {
-  for (const char* text : {"\xEF\xBB\xBF[workers]\nmost_warm = 7\n", "[workers]\r\nmost_warm = 7\r\n",
-                           "\n\t[ workers ] # caf\xC3\xA9\n  most_warm=7", "workers.most_warm = 7"})
+  for (const char* text :
+       {"\xEF\xBB\xBF[workers]\nmost_warm = 7\n", "[workers]\r\nmost_warm = 7\r\n",
+        "\n\t[ workers ] # caf\xC3\xA9\n  most_warm=7", "# caf\xE9\nworkers.most_warm = 7"})
     EXPECT_EQ(parse_settings(text, "f").most_warm, 7) << text;
 }
 
@@ -46,7 +47,6 @@ TEST(Settings, AMistakeIsNamedByFileAndLine) {
       {"\nlog_level = debug", "f:2: "},
       {"drain_seconds = 1\ndrain_seconds = 2", "f:2: "},
       {"drain_seconds = 2,5", "f:1: "},
-      {"\r\n# caf\xE9\r\n", "utf-8"},
       {"\xFF\xFE#\0\n\0"s, "save it as UTF-8"},
       {"\nlog_level = 'loud'", R"(f:2: log_level must be one of "debug", "info")"},
       {"log_level = 3", "f:1: log_level must be one of"},
