@@ -3,6 +3,7 @@ project(lull VERSION 0.1.0 DESCRIPTION "Runs GPU jobs while the CPU sleeps" LANG
 
 option(LULL_TESTS "Build the tests" OFF)
 option(LULL_CUDA "Build the CUDA back end, if the toolkit is there" ON)
+option(LULL_FUZZ "Link the fuzz targets with libFuzzer, as the fuzz preset does" OFF)
 set(LULL_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 
 include(GNUInstallDirs)
