@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <malloc.h>
 #include <spdlog/spdlog.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -7,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
+#include "daemon/link/heap.hpp"
 #include "daemon/settings/settings_file.hpp"
 #include "daemon/supervisor/log.hpp"
 #include "daemon/supervisor/supervisor.hpp"
@@ -66,12 +66,6 @@ void allow_all_descriptors() {
   ::getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
   ::setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-// By itself malloc hands a job's frames back to the kernel, and the next job faults them in again.
-void reuse_memory_of_frames() {
-  ::mallopt(M_MMAP_THRESHOLD, 4 << 20);
-  ::mallopt(M_TRIM_THRESHOLD, 8 << 20);
 }
 
 // The process that a client started exits here, which tells the client that the socket is ready.

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "daemon/device/back_ends.hpp"
+#include "daemon/link/heap.hpp"
 #include "daemon/link/worker.pb.h"
 #include "daemon/worker/session.hpp"
 #include "proto/messages.hpp"
@@ -101,6 +102,7 @@ class Worker {
   }
 
   void serve(std::uint64_t client, Descriptor socket, bool is_plain) {
+    if (is_plain || sessions_.empty()) is_plain ? reuse_memory_of_frames() : keep_large_blocks_apart();
     Receipt departure = make_receipt([this, client] {
       wire::Report report;
       report.set_departed(client);
