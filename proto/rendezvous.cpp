@@ -61,7 +61,7 @@ std::optional<fs::path> service_socket() {
   if ((runtime && *runtime && !std::string_view(runtime).starts_with("/run/user/")) || batch_job())
     return std::nullopt;
   std::error_code absent;
-  for (fs::directory_iterator file("/run/lull", absent); file != end(file); file.increment(absent)) {
+  for (fs::directory_iterator file(service_folder, absent); file != end(file); file.increment(absent)) {
     struct stat status {};
     if (file->path().extension() == ".socket" && ::lstat(file->path().c_str(), &status) == 0 &&
         S_ISSOCK(status.st_mode) && status.st_uid == ::geteuid())
@@ -82,6 +82,11 @@ fs::path default_socket() {
   fail(ErrorCode::no_daemon,
        "there is no private place for the daemon's socket; set XDG_RUNTIME_DIR to a folder of your own{}",
        flaws);
+}
+
+void secure_folder_of(const fs::path& socket) {
+  if (const auto flaw = flaw_of(socket.parent_path()))
+    fail(ErrorCode::no_daemon, "cannot start the daemon in {}: {}", socket.parent_path().string(), *flaw);
 }
 
 sockaddr_un socket_address(const std::filesystem::path& path) {

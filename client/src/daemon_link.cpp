@@ -31,6 +31,8 @@ std::filesystem::path daemon_program() {
 
 // Returns when a daemon listens at `socket`, or another process is about to.
 void start_daemon(const std::filesystem::path& socket) {
+  // For a client that reconnects, the folder may have been swept away or taken since.
+  secure_folder_of(socket);
   // Other clients will use this daemon too, and each brings its own choice of devices.
   Environment environment = with_real_drivers(own_environment());
   std::erase_if(environment, [](const std::string& entry) {
@@ -86,7 +88,7 @@ void DaemonLink::dial(const std::string& device) {
     }
     if (!route_.may_start || Clock::now() > deadline) fail_to_connect();
     std::this_thread::sleep_for(pause);
-    if (path_ != service_socket()) start_daemon(path_);
+    if (path_.parent_path() != service_folder) start_daemon(path_);
   }
 }
 

@@ -1,5 +1,7 @@
 """Devices that come late, hang in discovery or vanish."""
 
+import sys
+
 import pytest
 from mock_drivers import states
 from outcomes import eventually, fails, succeeds
@@ -94,3 +96,27 @@ def test_a_toolkit_that_is_newer_than_the_driver_is_told_with_both_versions(
     if "NVRTC (libnvrtc.so) is not installed" in result.stderr:
         pytest.skip("no NVRTC")
     fails(result, 2, "needs a newer driver", "supports CUDA 11.8", "the toolkit is CUDA 1")
+
+
+LATE_USER = """
+import ctypes as c, sys
+cl, platform, device, status = c.CDLL("libOpenCL.so.1"), c.c_void_p(), c.c_void_p(), c.c_int()
+assert cl.clGetPlatformIDs(1, c.byref(platform), None) == 0
+assert cl.clGetDeviceIDs(platform, c.c_ulong(2), 1, c.byref(device), None) == 0
+open(sys.argv[1] + "/devices", "w").write(sys.argv[2])
+open(sys.argv[1] + "/vendors/news", "w")
+cl.clCreateContext.restype = c.c_void_p
+context = c.c_void_p(cl.clCreateContext(None, 1, c.byref(device), None, None, c.byref(status)))
+if context:
+    cl.clCreateCommandQueue(context, device, c.c_ulong(0), c.byref(status))
+print(status.value)
+"""
+
+
+@pytest.mark.parametrize(("later", "status"), [("basic pthread", "0"), ("pthread", "-2")])
+def test_an_opencl_program_never_gets_another_device_than_it_listed(drivers, mocked, later, status):
+    if (drivers.prefix / "sanitizer-reports").exists():
+        pytest.skip("Python cannot load a sanitized driver")
+    drivers.install_icd()
+    drivers.set(devices="basic")
+    assert succeeds(mocked("exec", sys.executable, "-c", LATE_USER, drivers.folder, later)).strip() == status

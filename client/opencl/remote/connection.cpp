@@ -1,6 +1,7 @@
 #include "client/opencl/remote/connection.hpp"
 
 #include "proto/opencl.pb.h"
+#include "proto/text.hpp"
 
 namespace lull::remote {
 namespace {
@@ -30,7 +31,13 @@ std::string identity_of(const DeviceDescription& device) {
 Connection::Connection(const DeviceDescription& device)
     : description(device),
       core(detail::Core::connect({.device = device.id}, {device.partition, [] { futex_bump(progress); }})),
-      session(core->session_for(Language::opencl)) {}
+      session(core->session_for(Language::opencl)) {
+  // Numbers shift when a card comes or goes, and the program listed its devices at its start.
+  const auto name = device.answers.find(CL_DEVICE_NAME);
+  if (name != device.answers.end() && printable(name->second.c_str()) != session.device().name)
+    fail(ErrorCode::no_device, "{} is now another device, {}; restart the program", device.id,
+         session.device().name);
+}
 
 wire::cl::Reply Connection::call(const wire::cl::Request& request, int descriptor) {
   throw_if_unusable();
