@@ -6,8 +6,7 @@
 namespace lull {
 
 constexpr std::uint32_t mix(std::uint32_t hash, std::uint64_t value) {
-  return std::uint32_t(
-      ((value ^ (value >> 32) ^ (std::uint64_t(hash) << 16)) + hash + 1) * 0x9e3779b97f4a7c15 >> 32);
+  return (hash + 1) * 0x85ebca6b + std::uint32_t(value * 0x9e3779b97f4a7c15 >> 32);
 }
 
 // Jobs with equal keys are likely to take equally long. Each field is a hash that also covers those before

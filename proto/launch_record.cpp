@@ -83,6 +83,24 @@ std::size_t find_kernel(std::span<const Signature* const> kernels, std::string_v
        fmt::join(matching_symbols, ", "));
 }
 
+std::optional<std::string> write_value(Type given, const void* data, const Parameter& wanted,
+                                       std::byte* slot) {
+  std::memset(slot, 0, slot_bytes(wanted));
+  std::byte* out = slot + (wanted.kind == Kind::value ? 0 : offsetof(Place, size));
+  if (given != wanted.type) return convert_value(given, data, wanted.type, out);
+  std::memcpy(out, data, given.size);
+  return std::nullopt;
+}
+
+std::uint32_t mix_value(std::uint32_t key, const Parameter& parameter, const std::byte* slot) {
+  for (std::size_t at = 0; at < slot_bytes(parameter); at += sizeof(std::uint64_t)) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, slot + at, sizeof word);
+    key = mix(key, word);
+  }
+  return key;
+}
+
 LaunchBuilder::LaunchBuilder(const KernelLayout& kernel, const Shape& shape, std::size_t argument_count)
     : kernel_(kernel) {
   if (argument_count != kernel.slots.size()) refuse_count(kernel.signature, argument_count);
@@ -100,21 +118,11 @@ LaunchBuilder::LaunchBuilder(const KernelLayout& kernel, const Shape& shape, std
   new (record_) LaunchRecord(last.record);
 }
 
-void LaunchBuilder::set_any_value(std::size_t index, Type type, const void* data) {
+void LaunchBuilder::set_value(std::size_t index, Type type, const void* data) {
   const Parameter& wanted = parameter(index);
   if (wanted.kind != Kind::value && wanted.kind != Kind::value_or_pointer) refuse_kind(index, "a value");
-  std::memset(slot(index), 0, slot_bytes(wanted));
-  std::byte* out = slot(index) + (wanted.kind == Kind::value ? 0 : offsetof(Place, size));
-  if (type == wanted.type) {
-    std::memcpy(out, data, type.size);
-  } else if (const auto problem = convert_value(type, data, wanted.type, out)) {
-    refuse(index, *problem);
-  }
-  for (std::size_t at = 0; at < wanted.type.size; at += sizeof(std::uint64_t)) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, out + at, sizeof word);
-    add_to_key(word);
-  }
+  if (const auto problem = write_value(type, data, wanted, slot(index))) refuse(index, *problem);
+  header().key.arguments = mix_value(header().key.arguments, wanted, slot(index));
 }
 
 void LaunchBuilder::set_local(std::size_t index, std::uint64_t bytes) {

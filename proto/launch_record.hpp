@@ -3,6 +3,7 @@
 #include <cstring>
 #include <lull/signature.hpp>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -28,6 +29,12 @@ struct KernelLayout {
 // all.
 std::size_t find_kernel(std::span<const Signature* const> kernels, std::string_view name);
 
+// Fills the slot of a parameter that takes a value, or returns what is wrong.
+std::optional<std::string> write_value(Type given, const void* data, const Parameter& wanted,
+                                       std::byte* slot);
+// Takes such a slot into a job's key.
+std::uint32_t mix_value(std::uint32_t key, const Parameter& parameter, const std::byte* slot);
+
 // Builds one launch record, and throws `invalid_argument` for whatever the kernel could not take.
 class LaunchBuilder {
  public:
@@ -35,14 +42,7 @@ class LaunchBuilder {
   LaunchBuilder(const LaunchBuilder&) = delete;
 
   // Call one of these for each parameter.
-  void set_value(std::size_t index, Type type, const void* data) {
-    const Parameter& wanted = parameter(index);
-    if (wanted.kind != Parameter::Kind::value || type != wanted.type || (type.size != 4 && type.size != 8))
-      return set_any_value(index, type, data);
-    const std::uint64_t word = type.size == 4 ? widened<std::uint32_t>(data) : widened<std::uint64_t>(data);
-    std::memcpy(slot(index), &word, sizeof word);
-    add_to_key(word);
-  }
+  void set_value(std::size_t index, Type type, const void* data);
   void set_local(std::size_t index, std::uint64_t bytes);
   void set_array(std::size_t index, Type element, std::uint64_t offset, std::uint64_t bytes) {
     if (parameter(index).kind != Parameter::Kind::pointer || element != parameter(index).type)
@@ -55,20 +55,12 @@ class LaunchBuilder {
   void place_array(std::size_t index, Place place) { std::memcpy(slot(index), &place, sizeof place); }
 
   ProgramId program() const { return kernel_.program; }
-  RecordHeader& header() { return reinterpret_cast<LaunchRecord*>(record_)->header; }
+  LaunchRecord& record() { return *reinterpret_cast<LaunchRecord*>(record_); }
+  RecordHeader& header() { return record().header; }
 
   [[noreturn]] void refuse(std::size_t index, std::string_view reason) const;
 
  private:
-  template <class Word>
-  static std::uint64_t widened(const void* data) {
-    static_assert(std::endian::native == std::endian::little);
-    Word word = 0;
-    std::memcpy(&word, data, sizeof word);
-    return word;
-  }
-
-  void set_any_value(std::size_t index, Type type, const void* data);
   void check_unlike_array(std::size_t index, Type element, std::uint64_t offset, std::uint64_t bytes) const;
   std::byte* slot(std::size_t index) { return record_ + kernel_.slots[index]; }
   const Parameter& parameter(std::size_t index) const { return kernel_.signature.parameters[index]; }

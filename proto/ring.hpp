@@ -35,7 +35,8 @@ struct Doorbell {
   }
 };
 
-// What it takes to have the worker look at a ring.
+// What it takes to have the worker look at a ring. While it `comes_back`, clients publish without a barrier,
+// so after that it looks once more when their stores have long arrived.
 enum class Attention : std::uint32_t { needs_ringing, comes_back, needs_rousing };
 
 // Each line has one writer, except for the wishes.

@@ -10,9 +10,7 @@ std::span<const std::byte> RingReader::read(std::byte* to) {
   if (unread_bytes() > ring_capacity)
     fail(ErrorCode::protocol, "malformed ring: its write position is out of range");
   const std::byte* from = layout_.at(position_);
-  // The client's core holds these lines.
-  for (std::size_t ahead = 1024; ahead < 1152 && ahead + 64 <= unread_bytes(); ahead += 64)
-    __builtin_prefetch(layout_.at(position_ + ahead));
+  prefetch();
   std::uint32_t size = 0;
   std::memcpy(to, from, sizeof size);
   std::memcpy(&size, to, sizeof size);

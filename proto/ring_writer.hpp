@@ -39,30 +39,38 @@ class RingWriter {
 
   // Takes a whole record by its header, and returns its number. There must be room.
   std::uint64_t append(const RecordHeader& record) {
-    last_ = layout().at(position_);
-    // The worker was the last to read these lines, and the next barrier would wait for them.
-    for (std::size_t ahead = 0; ahead < 128; ahead += 64)
-      prefetch_for_writing(layout().at(position_ + 1024 + ahead));
+    last_ = next_record();
     std::memcpy(last_, &record, record.size);
-    position_ += record.size;
-    return ++sequence_;
+    return advance(record.size);
+  }
+
+  // The same and `hand_over`, for a job of one record that was built where it lies.
+  std::byte* next_record() const { return layout().at(position_); }
+  std::uint64_t hand_over_built(std::size_t bytes) {
+    const std::uint64_t sequence = advance(bytes);
+    header().written.store(position_, std::memory_order_release);
+    return sequence;
   }
 
   // Hands over what was appended, as one job, and has the worker look.
   void publish() {
     hand_over();
-    std::atomic_thread_fence(std::memory_order_seq_cst);
     ring_for_records();
   }
 
-  // Its two halves, for a caller that has a full barrier to put between them anyway.
+  // Its two halves, for a caller that has a lock to let go of between them.
   void hand_over() {
     last_[offsetof(RecordHeader, ends_job)] = std::byte{1};
     header().written.store(position_, std::memory_order_release);
   }
 
   // Returns whether the worker had to be woken.
-  bool ring_for_records() const { return header().attention != Attention::comes_back && ring(); }
+  bool ring_for_records() const {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    if (header().attention == Attention::comes_back) return false;
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    return ring();
+  }
 
   // Asks the worker for a wake-up at `sequence`, and sleeps. May return early: also when `wakeups`, which
   // was `wakeups_seen` before the caller last looked, has changed. Some workers need no doorbell for it.
@@ -73,6 +81,15 @@ class RingWriter {
 
  private:
   bool find_room(std::size_t bytes);
+
+  std::uint64_t advance(std::size_t bytes) {
+    // The worker was the last to read these lines.
+    const std::byte* ahead = layout().at(position_ + 2048);
+    prefetch_for_writing(ahead);
+    prefetch_for_writing(ahead + 64);
+    position_ += bytes;
+    return ++sequence_;
+  }
 
   static void prefetch_for_writing(const std::byte* address) {
 #if defined(__x86_64__)

@@ -5,8 +5,6 @@
 namespace lull {
 namespace {
 
-// Longer jobs gain under 1% from a timed sleep, and a wrong guess would cost them too much.
-constexpr Duration horizon = 50ms;
 // Below this, a nap costs as much CPU as watching does.
 constexpr Duration shortest_nap = 8us;
 // Above this, the interrupt would be as prompt.
@@ -23,7 +21,7 @@ Vigil::Vigil(const Predictor& predictor, JobKey key, TimePoint start)
     : key_(key), start_(start), plan_(plan_for(predictor.forecast(key))) {}
 
 std::optional<Vigil::Plan> Vigil::plan_for(const std::optional<Forecast>& forecast) {
-  if (!forecast || forecast->median > horizon) return std::nullopt;
+  if (!forecast || forecast->median > longest_watched) return std::nullopt;
   const Duration spread = forecast->spread();
   Plan plan{.step = std::clamp(spread / 4, shortest_step, longest_step),
             .last = forecast->high + spread * 3 / 2 + std::max<Duration>(60us, forecast->median / 50),

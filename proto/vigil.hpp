@@ -10,6 +10,9 @@ namespace lull {
 // follows.
 inline constexpr Duration wake_up_lead = 180us;
 
+// Longer jobs gain under 1% from a timed sleep, and a wrong guess would cost them too much.
+inline constexpr Duration longest_watched = 50ms;
+
 // Plans when to look whether one job has ended, and learns from the outcome. It never reads a clock.
 //
 // The plan: sleep until shortly before the learned end, nap across the learned spread, then give up, which

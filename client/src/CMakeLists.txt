@@ -23,8 +23,10 @@ add_library(lull_client_core OBJECT
   refusals.cpp
   session.cpp
   slab_pool.cpp
+  solo.cpp
   staging.cpp
   status.cpp
+  streak.cpp
   transfer.cpp
   unfinished.cpp
   uses.cpp
@@ -33,6 +35,9 @@ add_library(lull_client_core OBJECT
 target_include_directories(lull_client_core PUBLIC ${PROJECT_SOURCE_DIR}/client/include)
 target_compile_definitions(lull_client_core PRIVATE LULL_LIB_TO_BIN="${LULL_LIB_TO_BIN}")
 target_link_libraries(lull_client_core PRIVATE lull_proto Boost::headers)
+
+# Wide loads of what was just stored in narrow pieces would stall each submit.
+set_source_files_properties(queue.cpp queue_state.cpp streak.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 add_library(lull_client SHARED $<TARGET_OBJECTS:lull_client_core>)
 add_library(lull::client ALIAS lull_client)

@@ -49,7 +49,7 @@ struct Access {
     return queue;
   }
 
-  static Job job(std::shared_ptr<Core> core, const Ticket& ticket) {
+  static Job job(SoloSharedPtr<Core> core, const Ticket& ticket) {
     Job job;
     job.core_ = std::move(core);
     job.ticket_ = ticket;
@@ -64,7 +64,7 @@ struct Access {
   static Memory memory(std::shared_ptr<Allocation> allocation, Type element, std::size_t count) {
     Memory memory;
     if (allocation->is_host_array) memory.host_address_ = allocation->block->host_address();
-    memory.allocation_ = std::move(allocation);
+    memory.allocation_ = SoloSharedPtr(std::move(allocation));
     memory.element_ = element;
     memory.size_ = count;
     return memory;
@@ -72,6 +72,7 @@ struct Access {
 
   static const LoadedKernel& loaded(const Kernel& kernel) { return *kernel.loaded_; }
   static const Ticket& ticket(const Job& job) { return job.ticket_; }
+  static bool has_element(const Memory& memory, const Type& type) { return memory.element_ == type; }
   static Span span(const Memory& memory) {
     return {memory.allocation_.get(), memory.offset_bytes_, memory.size_bytes()};
   }

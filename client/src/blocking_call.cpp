@@ -90,7 +90,7 @@ void Kernel::run(const Shape& shape, std::span<const Argument> arguments) const 
     arrays.emplace_back(index, span, may_write(index));
   }
 
-  wait_for(*queue.launch(session, launch, {arrays.data(), arrays.size()}, true));
+  wait_for(*queue.launch(*loaded_, arguments, launch, {arrays.data(), arrays.size()}, true));
   queue.return_lanes();
   for (const std::size_t index : ordinary)
     if (may_write(index) && arguments[index].writable) stand_ins.copy_back(index);

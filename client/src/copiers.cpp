@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <lull/solo.hpp>
 
 #include "client/src/quiet_thread.hpp"
 
@@ -20,6 +21,7 @@ std::size_t Copiers::threads_for(std::size_t bytes) {
 
 void Copiers::run(std::size_t threads, const std::function<void(std::size_t)>& task) {
   if (threads == 1) return task(0);
+  Solo::pause();
   std::vector<Share> shares(threads);
   std::vector<std::future<void>> outcomes(threads);
   for (std::size_t thread = 0; thread < threads; ++thread) {
@@ -49,6 +51,7 @@ bool Copiers::take_back(const Share& share) {
 
 void Copiers::serve(const std::stop_token& stop) {
   ::pthread_setname_np(::pthread_self(), "lull-copy");
+  Solo::become_guest();
   for (std::unique_lock lock(mutex_); has_tasks_.wait(lock, stop, [&] { return !tasks_.empty(); });) {
     Share task = std::move(*tasks_.front());
     tasks_.pop_front();

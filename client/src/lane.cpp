@@ -4,7 +4,6 @@
 
 #include <thread>
 
-#include "client/src/alarm.hpp"
 #include "client/src/core.hpp"
 #include "proto/vigil.hpp"
 
@@ -50,18 +49,13 @@ bool Lane::wait(std::uint64_t sequence, TimePoint deadline) {
   if (has_finished(sequence)) return true;
 
   std::optional<Vigil> vigil;
-  std::optional<Alarm> alarm;
-  const bool is_watched = session_.writes_completion() && !kind_.is_timed;
-  const bool is_relayed = !session_.writes_completion() && !session_.uses_host_memory();
-  if (kind_.wait == Wait::automatic && (is_watched || is_relayed)) {
+  // On a CPU device the thread that ends the job wakes us, and naps would take its core.
+  if (kind_.wait == Wait::automatic && !session_.uses_host_memory()) {
     const Lock lock(session_.core().mutex());
-    if (sequence == last_sequence()) {
-      if (is_watched) vigil.emplace(session_.predictor(), burst_key_, burst_start_);
-      if (is_relayed) alarm.emplace(session_.predictor(), burst_key_, burst_start_);
-    }
+    if (sequence == last_sequence()) vigil.emplace(session_.predictor(), burst_key_, burst_start_);
   }
 
-  const Duration delay = vigil || alarm ? Clock::now() - rung_at_.load() : Duration::max();
+  const Duration delay = vigil ? Clock::now() - rung_at_.load() : Duration::max();
   std::optional<PunctualTimers> punctual;
   bool has_blocked = false;
   for (;;) {
@@ -82,15 +76,14 @@ bool Lane::wait(std::uint64_t sequence, TimePoint deadline) {
       futex_wait(ring_.header().wakeups, wakeups, std::min(*look, deadline));
     } else {
       has_blocked = true;
-      ring_.block(sequence, wakeups, std::min(alarm ? alarm->next(now) : never, deadline),
-                  !session_.wakes_unasked());
+      ring_.block(sequence, wakeups, deadline, !session_.wakes_unasked());
     }
   }
 
-  if (vigil || alarm) {
+  if (vigil) {
     const TimePoint now = Clock::now();
     const Lock lock(session_.core().mutex());
-    vigil ? vigil->ended(session_.predictor(), now, has_blocked) : alarm->ended(session_.predictor(), now);
+    vigil->ended(session_.predictor(), now, has_blocked);
     habit_.note_wait(delay, now - burst_start_);
   }
   return true;

@@ -45,6 +45,12 @@ class Lane {
     burst_key_ = burst_key_.then(record.key);
     return {this, ring_.append(record)};
   }
+  // For a `Streak`, which builds its records in place and tells of them later.
+  std::byte* next_record() const { return ring_.next_record(); }
+  std::uint64_t append_built_job(std::size_t bytes) { return ring_.hand_over_built(bytes); }
+  void note_repeats(JobKey key, std::uint64_t count) {
+    burst_key_ = burst_key_.then({mix(key.kernel, count), mix(key.shape, count), mix(key.arguments, count)});
+  }
   // Appends a wait for a record of another lane, unless one is implied already.
   void append_wait(Position awaited);
   // Hands over a job. The worker may not look until `ring` is called.
@@ -63,7 +69,7 @@ class Lane {
 
   // These must not have it.
 
-  // Call it after publishing and letting go of the lock, which is the barrier that it needs.
+  // Call it after publishing.
   void ring() {
     if (ring_.ring_for_records()) rung_at_ = Clock::now();
   }

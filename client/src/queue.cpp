@@ -13,18 +13,27 @@ void check_owner(const detail::QueueState& queue, const detail::Core& owner, std
     fail(ErrorCode::invalid_argument, "the {} belongs to another client than the queue", thing);
 }
 
+[[gnu::noinline]] std::optional<Job> launch_anew(detail::QueueState& queue,
+                                                 const detail::LoadedKernel& kernel, const Shape& shape,
+                                                 std::span<const Argument> arguments, bool may_wait) {
+  check_owner(queue, kernel.session.core(), "kernel");
+  LaunchBuilder launch(kernel.layout, shape, arguments.size());
+  detail::Few<detail::ArrayArgument> arrays;
+  set_arguments(kernel, arguments, launch, arrays, nullptr);
+  const auto ticket = queue.launch(kernel, arguments, launch, {arrays.data(), arrays.size()}, may_wait);
+  if (!ticket) return std::nullopt;
+  return Access::job(queue.core_for_jobs(), *ticket);
+}
+
 }  // namespace
 
-std::optional<Job> Queue::enqueue(const Kernel& kernel, const Shape& shape,
-                                  std::span<const Argument> arguments, bool wait_for_room) const {
+[[gnu::flatten]] std::optional<Job> Queue::enqueue(const Kernel& kernel, const Shape& shape,
+                                                   std::span<const Argument> arguments,
+                                                   bool wait_for_room) const {
   const detail::LoadedKernel& loaded = Access::loaded(kernel);
-  check_owner(*state_, loaded.session.core(), "kernel");
-  LaunchBuilder launch(loaded.layout, shape, arguments.size());
-  detail::Few<detail::ArrayArgument> arrays;
-  set_arguments(loaded, arguments, launch, arrays, nullptr);
-  const auto ticket = state_->launch(loaded.session, launch, {arrays.data(), arrays.size()}, wait_for_room);
-  if (!ticket) return std::nullopt;
-  return Access::job(state_->core(), *ticket);
+  const detail::Position position = state_->streak().extend(loaded, shape, arguments);
+  if (!position.lane) return launch_anew(*state_, loaded, shape, arguments, wait_for_room);
+  return Access::job(state_->core_for_jobs(), {position, position});
 }
 
 Job Queue::copy(const Memory& from, const Memory& to) const {
@@ -40,7 +49,7 @@ Job Queue::copy(const Memory& from, const Memory& to) const {
   check_owner(*state_, *target.allocation->core, "memory");
   if (source.allocation == target.allocation && source.offset < target.end() && target.offset < source.end())
     fail(ErrorCode::invalid_argument, "cannot copy between slices that overlap");
-  return Access::copying(Access::job(state_->core(), state_->copy(source, target)));
+  return Access::copying(Access::job(state_->core_for_jobs(), state_->copy(source, target)));
 }
 
 void Queue::after(const Job& job) const {

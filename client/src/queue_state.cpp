@@ -49,6 +49,7 @@ bool is_idle(const Allocation& allocation) {
 
 QueueState::QueueState(std::shared_ptr<Core> core, const QueueOptions& options, bool is_visible)
     : core_(std::move(core)),
+      core_for_jobs_(is_visible ? SoloSharedPtr(core_) : SoloSharedPtr<Core>()),
       kind_{options.wait.value_or(core_->default_wait()), options.timed},
       is_unordered_(options.unordered),
       is_visible_(is_visible) {
@@ -66,10 +67,13 @@ void QueueState::return_lanes(const Lock& /*lock*/) {
     if (lane) session_->return_lane(*std::exchange(lane, nullptr));
 }
 
-[[gnu::flatten]] std::optional<Ticket> QueueState::launch(Session& session, LaunchBuilder& launch,
+[[gnu::flatten]] std::optional<Ticket> QueueState::launch(const LoadedKernel& kernel,
+                                                          std::span<const Argument> arguments,
+                                                          LaunchBuilder& launch,
                                                           std::span<const ArrayArgument> arrays,
                                                           bool may_wait) {
   core_->throw_if_inherited();
+  Session& session = kernel.session;
   launch.header().independent = is_unordered_;
   Lock lock(core_->mutex());
   if (!is_straightforward(session, launch.header(), arrays))
@@ -85,6 +89,9 @@ void QueueState::return_lanes(const Lock& /*lock*/) {
     array.span.allocation->has_met_kernel = true;
   }
   last_ = {position, position, now};
+  if (!keeps_times() &&
+      std::exchange(last_shape_key_, launch.header().key.shape) == launch.header().key.shape)
+    streak_.begin(lane, kernel, launch.record(), arguments);
   lock.unlock();
   lane.ring();
   return Ticket{position, position, now};

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "client/src/job_draft.hpp"
-#include "proto/launch_record.hpp"
+#include "client/src/streak.hpp"
 
 namespace lull::detail {
 
@@ -23,9 +22,13 @@ class QueueState {
 
   const std::shared_ptr<Core>& core() const { return core_; }
 
+  // Of a visible queue.
+  const SoloSharedPtr<Core>& core_for_jobs() const { return core_for_jobs_; }
+  Streak& streak() { return streak_; }
+
   // Returns nothing if it would have to wait for room and may not.
-  std::optional<Ticket> launch(Session& session, LaunchBuilder& launch, std::span<const ArrayArgument> arrays,
-                               bool may_wait);
+  std::optional<Ticket> launch(const LoadedKernel& kernel, std::span<const Argument> arguments,
+                               LaunchBuilder& launch, std::span<const ArrayArgument> arrays, bool may_wait);
   Ticket copy(const Span& from, const Span& to);
   void after(Position position);
   Ticket last() const;
@@ -68,6 +71,7 @@ class QueueState {
   void return_lanes(const Lock& lock);
 
   const std::shared_ptr<Core> core_;
+  const SoloSharedPtr<Core> core_for_jobs_;
   const LaneKind kind_;
   const bool is_unordered_;
   const bool is_visible_;
@@ -76,6 +80,8 @@ class QueueState {
   Session* session_ = nullptr;
   std::array<Lane*, 3> lanes_{};
   Ticket last_;
+  std::uint32_t last_shape_key_ = 0;
+  Streak streak_{*core_, last_};
   Position last_wait_;  // of those that `after` has appended
   // Where host arrays lie on the device while their kernel runs. The first is the one to use next.
   Scratch scratch_ = Scratch(1);

@@ -35,10 +35,11 @@ class Uses {
     return is_free;
   }
 
+  // Large ranges are worth telling apart, since their transfers can overlap.
+  static bool is_small(std::uint64_t bytes) { return bytes > 0 && bytes < 256 << 10; }
+
   void add(const Use& use) {
-    // Large ranges are worth telling apart, since their transfers can overlap.
-    constexpr std::uint64_t small = 256 << 10;
-    if (use.end - use.begin < small)
+    if (is_small(use.end - use.begin))
       for (auto older = uses_.rbegin(); older != uses_.rend(); ++older)
         if (is_alike(*older, use)) return absorb(*older, use);
     add_entry(use);

@@ -4,6 +4,7 @@ target_link_libraries(lull_opencl_driver PUBLIC lull_proto opencl_headers ${CMAK
 add_library(lull_device STATIC
   back_ends.cpp
   opencl/back_end.cpp
+  opencl/completion_word.cpp
   opencl/context.cpp
   opencl/forwarding/answers.cpp
   opencl/forwarding/build_options.cpp

@@ -103,6 +103,8 @@ struct Launch {
   Shape shape;  // fitted, and not empty
   std::span<const LaunchArgument> arguments;
   const Sizes* offset = nullptr;  // set for a kernel of a `Forwarder`, and only then
+  // For `launch_fused` alone: further jobs, whose arguments lie behind these.
+  std::uint32_t repeats = 0;
 };
 
 // Runs many independent jobs of one kernel and shape in one launch.

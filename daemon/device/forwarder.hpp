@@ -30,7 +30,8 @@ class Forwarder {
                                                 wire::cl::Reply& reply) = 0;
   virtual std::string image_of(const Program& program) = 0;
 
-  virtual std::unique_ptr<Stream> create_stream(std::uint32_t priority) = 0;
+  virtual std::unique_ptr<Stream> create_stream(std::atomic<std::uint64_t>& completion_word,
+                                                std::uint32_t priority) = 0;
 };
 
 }  // namespace lull::daemon

@@ -17,6 +17,7 @@ add_library(lull_worker STATIC
   lane.cpp
   ledger.cpp
   plain_jobs.cpp
+  repeats.cpp
   seat.cpp
   session.cpp
   stopwatch.cpp

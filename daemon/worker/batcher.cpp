@@ -14,20 +14,21 @@ bool runs_a_kernel(const Command& command, const Launch& launch) {
 
 }  // namespace
 
-Plan Batcher::plan(const Load& in_flight, TimePoint now, bool is_alone) {
+Plan Batcher::plan(const Load& in_flight, TimePoint now, bool is_alone, RingReader* ring) {
+  const bool was_in_a_run = std::exchange(is_in_a_run_, false);
   const Command& command = commands_.pending().front();
   const Launch& launch = commands_.launches().front();
   Plan plan;
   if (command.kind != RecordKind::after) {
     const CostModel::Estimate estimate = costs_.estimate(command.key, now, is_alone);
     plan.load = estimate.load;
-    plan.is_timed = estimate.wants_timing || times_all_ || (is_alone && traits_.times_for_free);
+    plan.is_timed = estimate.wants_timing || times_all_;
   }
 
   if (runs_a_kernel(command, launch) && !is_alone) {
-    const bool may_batch = !plan.is_timed && commands_.size() > 1;
+    const bool may_batch = !plan.is_timed && (commands_.size() > 1 || was_in_a_run);
     std::optional<Plan> together;
-    if (may_batch && command.is_independent && !known_not_to_fuse_) together = plan_fused();
+    if (may_batch && command.is_independent && !known_not_to_fuse_) together = plan_fused(ring);
     if (may_batch && !together) together = plan_chained(in_flight);
     const std::uint32_t width =
         std::min(room_beside(block_count(launch.shape), traits_.compute_units), Fan::most_sides);
@@ -41,24 +42,36 @@ Plan Batcher::plan(const Load& in_flight, TimePoint now, bool is_alone) {
   return plan;
 }
 
-std::optional<Plan> Batcher::plan_fused() {
+std::optional<Plan> Batcher::plan_fused(RingReader* ring) {
   const auto pending = commands_.pending();
   const auto launches = commands_.launches();
   squads_in_use_ = 0;
   Plan plan{.way = Plan::Way::fused, .count = 0, .load = {}};
   Squad* squad = nullptr;
-  for (Duration time{}; plan.count < pending.size() && time < longest_batch; ++plan.count) {
+  Duration time{};
+  const std::size_t behind = ring ? ring->unread_bytes() / usual_record_bytes : 0;
+  for (; plan.count < pending.size() && time < longest_batch; ++plan.count) {
     const Launch& launch = launches[plan.count];
     if (!pending[plan.count].is_independent || !runs_a_kernel(pending[plan.count], launch)) break;
     if (!squad || squad->jobs.size() == squad->most_jobs || !is_alike(*squad->jobs.front(), launch))
-      squad = squad_for(plan.count);
+      squad = squad_for(plan.count, pending.size() - plan.count + behind);
     if (!squad) break;
     squad->jobs.push_back(&launch);
     time += squad->each.time / squad->width;
   }
 
+  if (ring && plan.count == pending.size()) {
+    const Duration share = std::max(squad->each.time / squad->width, 1ns);
+    const std::size_t in_time = std::max(longest_batch - time, 0ns) / share;
+    const std::size_t most = std::min(in_time, squad->most_jobs - squad->jobs.size());
+    plan.repeats = commands_.repeat_last(*ring, most);
+    is_in_a_run_ = plan.repeats == most || !ring->unread_bytes();
+    plan.count += plan.repeats;
+  }
+
   plan.squads = std::span(squads_).first(squads_in_use_);
-  for (const Squad& each : plan.squads) plan.load += fused_load(each.each, each.jobs.size(), each.width);
+  for (const Squad& each : plan.squads)
+    plan.load += fused_load(each.each, each.jobs.size() + each.jobs.back()->repeats, each.width);
   // Jobs that are mostly unlike each other do better in a graph or a fan.
   const std::size_t least_for_each = squads_in_use_ == 1 ? 2 : 4;
   if (plan.count && plan.count >= least_for_each * squads_in_use_) return plan;
@@ -66,7 +79,7 @@ std::optional<Plan> Batcher::plan_fused() {
   return std::nullopt;
 }
 
-Squad* Batcher::squad_for(std::size_t index) {
+Squad* Batcher::squad_for(std::size_t index, std::size_t waiting) {
   const Command& command = commands_.pending()[index];
   const Launch& launch = commands_.launches()[index];
   for (Squad& squad : std::span(squads_).first(squads_in_use_))
@@ -77,7 +90,7 @@ Squad* Batcher::squad_for(std::size_t index) {
   const std::uint32_t width = room_beside(block_count(launch.shape), traits_.compute_units);
   // A long job that fills the chip has nothing to gain.
   if (!is_known(each) || (width == 1 && !is_tiny(each))) return nullptr;
-  Fusion* fusion = command.fusions->find(launch, commands_.size() - index);
+  Fusion* fusion = command.fusions->find(launch, waiting);
   const std::size_t most_jobs = fusion ? fusion->most_jobs(launch) : 0;
   if (most_jobs < 2) return nullptr;
 

@@ -3,30 +3,25 @@
 #include "daemon/worker/record_fields.hpp"
 
 namespace lull::daemon {
-namespace {
-
-// Enough to be worth a launch of its own, and few enough to stay in the core's cache.
-constexpr std::size_t commands_at_once = 1024;
-constexpr std::size_t bytes_at_once = 256 << 10;
-constexpr std::size_t buffer_bytes = bytes_at_once + max_record_bytes;
-
-}  // namespace
 
 Commands::Commands(const Tenant& tenant, const DeviceTraits& traits)
     : tenant_(tenant), traits_(traits), records_(std::make_unique_for_overwrite<std::byte[]>(buffer_bytes)) {
   arguments_.reserve(buffer_bytes / record_alignment);
 }
 
-void Commands::refill(RingReader& ring) {
+void Commands::refill(RingReader& ring, bool stops_at_run) {
   next_ = 0;
   commands_.clear();
   launches_.clear();
   arguments_.clear();
   for (std::size_t used = 0;
        used < bytes_at_once && commands_.size() < commands_at_once && ring.unread_bytes();) {
-    const std::span<const std::byte> record = ring.read(&records_[used]);
-    used += record.size();
-    decode(record, commands_.emplace_back(), launches_.emplace_back());
+    last_record_ = ring.read(&records_[used]);
+    used += last_record_.size();
+    decode(last_record_, commands_.emplace_back(), launches_.emplace_back());
+    if (stops_at_run && commands_.size() == 1 && commands_[0].is_independent &&
+        ring.repeats(read_at<LaunchRecord>(last_record_)))
+      return;
   }
 }
 
@@ -122,8 +117,7 @@ Range Commands::resolve(Place place) const {
   if (!region) malformed("it names an unknown region");
   Memory& memory = *region->memory;
   if (memory.pixel_bytes) malformed("it takes an image for a buffer");
-  if (place.offset > memory.size || place.size > memory.size - place.offset)
-    malformed("it reaches outside its region");
+  if (!is_inside(place, memory)) malformed("it reaches outside its region");
   return {&memory, place.offset, place.size};
 }
 

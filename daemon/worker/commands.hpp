@@ -26,13 +26,22 @@ inline bool is_alike(const Launch& one, const Launch& other) {
   return one.kernel == other.kernel && one.shape == other.shape;
 }
 
+inline bool is_inside(Place place, const Memory& memory) {
+  return place.offset <= memory.size && place.size <= memory.size - place.offset;
+}
+
 // The commands that have been taken from a ring and have not gone to the device yet.
 class Commands {
  public:
   Commands(const Tenant& tenant, const DeviceTraits& traits);
 
-  // Call it when empty. Throws `protocol` on a malformed record.
-  void refill(RingReader& ring);
+  // Call it when empty. Throws `protocol` on a malformed record. With `stops_at_run`, it takes just
+  // the first of a run of like independent launches.
+  void refill(RingReader& ring, bool stops_at_run);
+
+  // Takes up to `most` repeats of the last command, a launch that is about to be fused, and returns how many.
+  // They get no commands of their own, and count among its `Launch::repeats`.
+  std::size_t repeat_last(RingReader& ring, std::size_t most);
 
   bool empty() const { return next_ == commands_.size(); }
   std::size_t size() const { return commands_.size() - next_; }
@@ -49,6 +58,11 @@ class Commands {
   }
 
  private:
+  // Enough to be worth a launch of its own, and few enough to stay in the core's cache.
+  static constexpr std::size_t commands_at_once = 1024;
+  static constexpr std::size_t bytes_at_once = 256 << 10;
+  static constexpr std::size_t buffer_bytes = bytes_at_once + max_record_bytes;
+
   void decode(std::span<const std::byte> record, Command& command, Launch& launch);
   void decode_launch(std::span<const std::byte> record, Command& command, Launch& launch);
   // In forwarded_records.cpp.
@@ -68,6 +82,7 @@ class Commands {
   std::vector<LaunchArgument> arguments_;
   std::vector<Command> commands_;
   std::vector<Launch> launches_;
+  std::span<const std::byte> last_record_;
   std::size_t next_ = 0;
 };
 

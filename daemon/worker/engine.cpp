@@ -36,11 +36,14 @@ Engine::Turn Engine::turn() {
     rousings_ = rousings;
     rouse_lanes();
   }
-  for (Lane* lane : lanes_) lane->look();
-  Turn turn{.has_changed = run_posted()};
-  if (turn.has_changed) rouse_lanes();
-
   TimePoint now = Clock::now();
+  for (Lane* lane : lanes_) lane->look(now);
+  Turn turn{.has_changed = run_posted()};
+  if (turn.has_changed) {
+    rouse_lanes();
+    now = Clock::now();
+  }
+
   for (Lane* lane : lanes_) turn.has_changed |= lane->retire(now);
   if (warden_.is_needed()) warden_.review(lanes_, now);
   if (chores_.run_if_drained(lanes_, now)) {

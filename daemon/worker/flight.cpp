@@ -21,6 +21,7 @@ Flight::Flight(const Facilities& facilities, Fan& fan, RingLayout& ring, CostMod
       device_publishes_(facilities.traits.writes_completion && !reports_times),
       waiter_([this](std::uint64_t sequence) { publish_early(sequence); },
               [this] { facilities_.doorbell.ring(); }) {
+  if (!facilities.traits.has_interrupt) lookout_.emplace();
   if (facilities.traits.calls_back)
     herald_.emplace([this](std::uint64_t sequence) { publish_early(sequence); }, facilities.doorbell);
 }
@@ -42,6 +43,11 @@ void Flight::add(const Step& step, TimePoint now) {
   if (is_empty()) {
     front_started_ = last_seen_busy_ = last_progress_ = now;
     since_interrupt_ = {};
+    if (lookout_) lookout_->begin(now);
+  }
+  if (lookout_) {
+    lookout_->add(step.key, step.has_output);
+    facilities_.traffic.note(this, step.is_copy, now);
   }
   if (!open_) open_ = Batch();
   open_->sequence = launched_ = step.sequence;
@@ -60,10 +66,18 @@ void Flight::end_batch() {
   Batch& batch = batches_.emplace_back(*std::exchange(open_, std::nullopt));
   Stream& stream = fan_.joined();
   const bool ends_timer = batch.timed_key && !batch.timer;
-  if (ends_timer || !device_publishes_) fence_tail(!device_publishes_);
+  batch.is_relayed = !leaves_end_to_device(batch);
+  if (ends_timer || batch.is_relayed) fence_tail(batch.is_relayed);
   if (ends_timer) batch.timer = batch.fence;
-  if (device_publishes_) stream.publish(batch.sequence);
+  if (!batch.is_relayed) stream.publish(batch.sequence);
+  if (lookout_) lookout_->end_batch(Clock::now());
   if (herald_) herald_->follow(*batch.fence, batch.sequence);
+}
+
+bool Flight::leaves_end_to_device(const Batch& batch) const {
+  if (!device_publishes_ || !lookout_) return device_publishes_;
+  return lookout_->leaves_end_to_device() && is_known(batch.load) && batch.load.time <= longest_watched &&
+         facilities_.traffic.has_room_for_a_word(this, batch.load.time, last_progress_);
 }
 
 void Flight::add_carried(const Step& step, std::shared_ptr<Stream> carrier, TimePoint now) {
@@ -85,7 +99,7 @@ bool Flight::retire(TimePoint now) {
   const std::uint64_t published = device_publishes_ ? ring_.header.finished.load() : 0;
   while (!batches_.empty()) {
     const Batch& batch = batches_.front();
-    if (device_publishes_ ? batch.sequence > published : !batch.fence->is_reached()) break;
+    if (batch.is_relayed ? !batch.fence->is_reached() : batch.sequence > published) break;
     if (const auto took = batch.timer ? batch.timer->timed() : std::nullopt) {
       costs_.learn(*batch.timed_key, *took);
       RecordTiming& timing = ring_.timing(batch.sequence);
@@ -104,6 +118,7 @@ bool Flight::retire(TimePoint now) {
   if (retired_ == before) return false;
   last_progress_ = now;
   publish(retired_);
+  if (lookout_ && is_empty()) lookout_->end(now);
   return true;
 }
 
@@ -138,16 +153,14 @@ TimePoint Flight::watch(std::uint64_t sequence, TimePoint now) {
   auto wanted = batch_of(std::min(sequence, ring_.header.wake_at.load()));
   // Where the worker publishes, the client may be looking at the word for any batch. Polling is dear, though,
   // so the batches before one that somebody waits for get only a look now and then.
-  if (!device_publishes_ && (facilities_.traits.has_interrupt || wanted == batches_.end()))
-    wanted = batches_.begin();
+  const bool is_relayed = batches_.back().is_relayed;
+  if (is_relayed && (facilities_.traits.has_interrupt || wanted == batches_.end())) wanted = batches_.begin();
   if (wanted != batches_.end() && arm(*wanted)) return never;
 
-  TimePoint deadline = never;
-  if (device_publishes_ && !waiter_.awaited()) {
-    deadline = last_progress_ + std::max(patience, 2 * batches_.front().load.least_time);
-    if (deadline <= now && arm(batches_.back())) deadline = never;
-  }
+  TimePoint deadline = is_relayed ? never : watch_for_faults(now);
   if (wanted == batches_.end()) return deadline;
+  if (const auto look = lookout_ && &*wanted == &batches_.back() ? lookout_->next_look(now) : std::nullopt)
+    return std::min(deadline, *look);
 
   Duration ahead{};
   for (auto batch = batches_.begin(); batch <= wanted; ++batch) ahead += batch->load.least_time;
@@ -155,8 +168,18 @@ TimePoint Flight::watch(std::uint64_t sequence, TimePoint now) {
   const TimePoint expected = wanted == batches_.begin()
                                  ? front_end
                                  : std::max(front_end, now) + ahead - batches_.front().load.least_time;
-  if (!device_publishes_) deadline = std::max(next_poll(now, front_end), now + longest_batch / 2);
+  if (is_relayed) deadline = std::max(next_poll(now, front_end), now + 2 * longest_batch);
   return std::min(deadline, next_poll(now, expected));
+}
+
+TimePoint Flight::watch_for_faults(TimePoint now) {
+  if (waiter_.awaited()) return never;
+  const TimePoint due = last_progress_ + std::max(patience, 2 * batches_.front().load.least_time);
+  if (due > now) return due;
+  if (!lookout_) return arm(batches_.back()) ? never : due;
+  fence_tail(false);
+  // Asking is what tells of a fault. The word follows soon after a fence that was reached.
+  return now + (batches_.back().fence->is_reached() ? 1ms : patience);
 }
 
 TimePoint Flight::watch_by_herald(std::uint64_t sequence, TimePoint now) {

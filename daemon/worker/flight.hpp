@@ -5,6 +5,8 @@
 #include "daemon/device/device.hpp"
 #include "daemon/link/worker_counters.hpp"
 #include "daemon/schedule/cost_model.hpp"
+#include "daemon/schedule/lookout.hpp"
+#include "daemon/schedule/traffic.hpp"
 #include "daemon/worker/console.hpp"
 #include "daemon/worker/fan.hpp"
 #include "daemon/worker/fence_waiter.hpp"
@@ -19,6 +21,7 @@ struct Facilities {
   Doorbell& doorbell;
   WorkerCounters& counters;
   Console& console;
+  mutable Traffic traffic;
 };
 
 // The part of one queue that is on the device: batches of commands, each ended by a mark. It publishes their
@@ -33,6 +36,8 @@ class Flight {
     JobKey key;
     bool is_timed = false;         // then it ends its batch
     std::shared_ptr<Fence> timer;  // if it was not timed on the main stream
+    bool is_copy = false;
+    bool has_output = false;  // it prints, or writes to the host
   };
 
   // With `reports_times`, the client sees a record finish only after its time is in the ring.
@@ -44,6 +49,7 @@ class Flight {
   bool has_open_jobs() const { return open_ && open_->jobs; }
   std::uint64_t launched() const { return launched_; }
   std::uint64_t retired() const { return retired_; }
+  const std::optional<Lookout>& lookout() const { return lookout_; }
   // Where the oldest batch ends. There must be one.
   std::uint64_t front() const { return batches_.front().sequence; }
 
@@ -76,11 +82,15 @@ class Flight {
     std::shared_ptr<Fence> timer;
     std::shared_ptr<Fence> fence;
     bool interrupts = false;
+    bool is_relayed = false;  // the worker publishes its end
     std::shared_ptr<Stream> carrier;
   };
 
   std::deque<Batch>::iterator batch_of(std::uint64_t sequence);
+  bool leaves_end_to_device(const Batch& batch) const;
   void fence_tail(bool interrupting);
+  // When to see next whether the device has faulted, for a flight whose end it is to write.
+  TimePoint watch_for_faults(TimePoint now);
   // Returns whether an interrupt will come for this batch or an earlier one.
   bool arm(Batch& batch);
   TimePoint watch_by_herald(std::uint64_t sequence, TimePoint now);
@@ -103,6 +113,7 @@ class Flight {
   TimePoint front_started_;  // no later than it really did
   TimePoint last_seen_busy_;
   TimePoint last_progress_;
+  std::optional<Lookout> lookout_;  // if the device can only be polled
   FenceWaiter waiter_;
   std::optional<Herald> herald_;  // in its place, if the device calls back
 };

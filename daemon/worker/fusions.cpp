@@ -3,18 +3,31 @@
 namespace lull::daemon {
 namespace {
 
+// A launch costs 5 us with the first table and 10 us with the second, however few rows are in use. The
+// driver's queue holds some 400 launches of the first.
+constexpr std::uint32_t usual_table = 8 << 10;
+constexpr std::uint32_t large_table = 32 << 10;
+constexpr std::size_t crowd = 128;
+
 // Building one takes a core for tens of milliseconds, and loading it drains the device.
-constexpr std::size_t worth_building = 64;
+constexpr std::size_t worth_a_usual_table = 64;
+constexpr std::size_t worth_a_large_table = 1'000'000;
 constexpr std::size_t most_variants = 256;
 
-Fusions::Variant variant_of(const Launch& launch) {
-  return {launch.kernel->signature, std::uint32_t(block_count(launch.shape, 2))};
+Fusions::Variant variant_of(const Launch& launch, std::uint32_t table_bytes) {
+  return {launch.kernel->signature, std::uint32_t(block_count(launch.shape, 2)), table_bytes};
 }
 
 }  // namespace
 
 Fusion* Fusions::find(const Launch& launch, std::size_t waiting) {
-  const Variant variant = variant_of(launch);
+  Fusion* const usual = find(variant_of(launch, usual_table), waiting, worth_a_usual_table);
+  if (!usual || waiting < crowd) return usual;
+  Fusion* const large = find(variant_of(launch, large_table), waiting, worth_a_large_table);
+  return large ? large : usual;
+}
+
+Fusion* Fusions::find(Variant variant, std::size_t waiting, std::size_t worth_building) {
   if (entries_.size() >= most_variants && !entries_.contains(variant)) return nullptr;
   Entry& entry = entries_[variant];
   if (entry.missed < worth_building && (entry.missed += waiting) >= worth_building)
@@ -22,6 +35,8 @@ Fusion* Fusions::find(const Launch& launch, std::size_t waiting) {
   return entry.is_withdrawn ? nullptr : entry.fusion.get();
 }
 
-void Fusions::withdraw(const Launch& launch) { entries_[variant_of(launch)].is_withdrawn = true; }
+void Fusions::withdraw(const Launch& launch) {
+  entries_[variant_of(launch, usual_table)].is_withdrawn = true;
+}
 
 }  // namespace lull::daemon

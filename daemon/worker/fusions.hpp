@@ -11,8 +11,13 @@ namespace lull::daemon {
 // once enough of its jobs have piled up. It belongs to the engine's thread.
 class Fusions : public std::enable_shared_from_this<Fusions> {
  public:
-  // A kernel, and its jobs' count of blocks along z.
-  using Variant = std::pair<const Signature*, std::uint32_t>;
+  struct Variant {
+    const Signature* signature;
+    std::uint32_t grid_z;  // its jobs' count of blocks along z
+    std::uint32_t table_bytes;
+
+    auto operator<=>(const Variant&) const = default;
+  };
 
   // `build` returns at once, and sees to it that `add` is called unless the kernel cannot be fused.
   explicit Fusions(std::function<void(std::weak_ptr<Fusions>, Variant)> build) : build_(std::move(build)) {}
@@ -30,6 +35,8 @@ class Fusions : public std::enable_shared_from_this<Fusions> {
     bool is_withdrawn = false;
     std::unique_ptr<Fusion> fusion;
   };
+
+  Fusion* find(Variant variant, std::size_t waiting, std::size_t worth_building);
 
   std::function<void(std::weak_ptr<Fusions>, Variant)> build_;
   std::map<Variant, Entry> entries_;

@@ -35,7 +35,7 @@ bool launch_fused(Stream& stream, Fusions& fusions, Fusion& fusion, std::span<co
     return false;
   }
   add(counters.launches, 1);
-  add(counters.fused_jobs, jobs.size());
+  add(counters.fused_jobs, jobs.size() + jobs.back()->repeats);
   return true;
 }
 
@@ -68,8 +68,11 @@ Stream& Issuer::main_stream_for(const Command& command, const Plan& plan) {
 
 void Issuer::issue_squad(const Squad& squad) {
   Stream& stream = is_tiny(squad.each) ? fan_.main() : fan_.side(squad.width);
-  if (!launch_fused(stream, *squad.fusions, *squad.fusion, squad.jobs, counters_))
-    for (const Launch* job : squad.jobs) issue_one(job - commands_.launches().data(), stream);
+  if (launch_fused(stream, *squad.fusions, *squad.fusion, squad.jobs, counters_)) return;
+  for (const Launch* job : squad.jobs) {
+    const std::size_t index = job - commands_.launches().data();
+    for (std::size_t repeat = 0; repeat <= job->repeats; ++repeat) issue_one(index, stream, repeat);
+  }
 }
 
 void Issuer::issue_chain(std::size_t count) {
@@ -87,9 +90,10 @@ void Issuer::issue_chain(std::size_t count) {
   add(counters_.chained_jobs, count);
 }
 
-void Issuer::issue_one(std::size_t index, Stream& stream) {
+void Issuer::issue_one(std::size_t index, Stream& stream, std::size_t repeat) {
   const Command& command = commands_.pending()[index];
-  const Launch& launch = commands_.launches()[index];
+  Launch launch = commands_.launches()[index];
+  launch.arguments = {launch.arguments.data() + repeat * launch.arguments.size(), launch.arguments.size()};
   const auto refusal = attempt([&] {
     if (command.kind == RecordKind::copy && command.to.size) stream.copy(command.from, command.to);
     if (command.kind == RecordKind::zero && command.to.size) stream.zero(command.to);
@@ -103,7 +107,7 @@ void Issuer::issue_one(std::size_t index, Stream& stream) {
   });
   if (!refusal) return;
   refused_jobs_ += command.kind == RecordKind::launch;
-  on_refused_(index, *refusal);
+  on_refused_(index + repeat, *refusal);
 }
 
 }  // namespace lull::daemon

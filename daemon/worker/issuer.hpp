@@ -25,7 +25,7 @@ class Issuer {
   Stream& main_stream_for(const Command& command, const Plan& plan);
   void issue_squad(const Squad& squad);
   void issue_chain(std::size_t count);
-  void issue_one(std::size_t index, Stream& stream);
+  void issue_one(std::size_t index, Stream& stream, std::size_t repeat = 0);
 
   const Commands& commands_;
   Fan& fan_;

@@ -9,7 +9,11 @@ namespace {
 constexpr Duration spinning_grace = 5ms;
 // Rousing one lane makes the engine look at all, which should stay rare.
 constexpr Duration idle_before_dozing = 20ms;
-constexpr std::size_t usual_record_bytes = 128;
+
+// After this many in one turn, more are likely to follow.
+constexpr std::uint64_t streaming_records = 32;
+// A core holds a store back for well under a microsecond.
+constexpr Duration stores_arrive = 200us;
 
 }  // namespace
 
@@ -27,6 +31,11 @@ Lane::Lane(const Facilities& facilities, Tenant& tenant, std::shared_ptr<QueueRe
       issuer_(commands_, fan_, facilities.counters,
               [this](std::size_t index, const Error& error) { refuse(index, error); }),
       flight_(facilities, fan_, ring_, costs_, options.is_timed) {}
+
+void Lane::look(TimePoint now) {
+  if (now >= second_look_) second_look_ = never;
+  reader_.look();
+}
 
 bool Lane::retire(TimePoint now) {
   const bool has_retired = flight_.retire(now);
@@ -46,6 +55,8 @@ bool Lane::retire(TimePoint now) {
 bool Lane::launch(TimePoint now, bool may_launch) {
   const std::uint64_t before = flight_.launched();
   std::optional<Command> lone_job;
+  // Other queues get the device started too, before this one fills its window.
+  const std::uint32_t enough = 2 * flight_.load().calls + 4;
   while (may_launch && (starts_jobs_ || !is_between_jobs_) && has_room(flight_.load()) && has_commands() &&
          is_ready(commands_.pending().front()) && has_console()) {
     if (flight_.is_empty()) {
@@ -53,6 +64,7 @@ bool Lane::launch(TimePoint now, bool may_launch) {
       if (holds_one_job()) lone_job = commands_.pending().back();
     }
     take_step(now, lone_job.has_value());
+    if (flight_.load().calls >= enough && is_between_jobs_) break;
   }
   flight_.end_batch();
 
@@ -60,8 +72,11 @@ bool Lane::launch(TimePoint now, bool may_launch) {
   if (has_launched) offered_core_ = lone_job ? ring_.header.offered_core.load(std::memory_order_relaxed) : 0;
   if (lone_job) note_arrival(*lone_job, now);
 
-  const Attention attention = has_records() ? Attention::comes_back : Attention::needs_ringing;
+  const bool is_streaming = flight_.launched() - before >= streaming_records;
+  const Attention attention =
+      has_records() || is_streaming ? Attention::comes_back : Attention::needs_ringing;
   if (attention == attention_) return has_launched;
+  second_look_ = attention_ == Attention::comes_back ? Clock::now() + stores_arrive : never;
   ring_.header.attention = attention_ = attention;
   // What was written without a doorbell needs another look.
   return true;
@@ -70,7 +85,7 @@ bool Lane::launch(TimePoint now, bool may_launch) {
 bool Lane::has_commands() {
   try {
     if (has_records() && commands_.empty()) {
-      commands_.refill(reader_);
+      commands_.refill(reader_, batcher_.is_in_a_run());
       skip_cancelled();
     }
   } catch (const Error& error) {
@@ -96,7 +111,7 @@ void Lane::skip_cancelled() {
 
 void Lane::note_arrival(const Command& lone_job, TimePoint now) {
   tempo_.arrived(lone_job.key, now);
-  if (options_.wait == Wait::automatic)
+  if (options_.wait == Wait::automatic && !flight_.lookout())
     warm_up_time_ = rhythm_.arrived(lone_job.key, lone_job.kind == RecordKind::copy, now);
 }
 
@@ -152,9 +167,16 @@ bool Lane::holds_one_job() const {
 
 void Lane::take_step(TimePoint now, bool is_alone) {
   const Command& first = commands_.pending().front();
-  const Plan plan = batcher_.plan(flight_.load(), now, is_alone);
-  Flight::Step step{
-      .sequence = announce(plan.count), .load = plan.load, .key = first.key, .is_timed = plan.is_timed};
+  Plan plan = batcher_.plan(flight_.load(), now, is_alone, to_skip_.empty() ? &reader_ : nullptr);
+  const auto& lookout = flight_.lookout();
+  plan.is_timed |= is_alone && first.kind != RecordKind::after &&
+                   (facilities_.traits.times_for_free || (lookout && lookout->had_to_look()));
+  Flight::Step step{.sequence = announce(plan.count),
+                    .load = plan.load,
+                    .key = first.key,
+                    .is_timed = plan.is_timed,
+                    .is_copy = first.to.memory != nullptr,
+                    .has_output = first.may_print || (first.to.memory && first.to.memory->is_host)};
   Fence* const awaited = first.awaited ? fence_for(first) : nullptr;
   if (flight_.open_load() && is_between_jobs_) end_batch_before(step.load, awaited);
   flight_.prepare(tenant_.lanes.size() > 1);
@@ -165,7 +187,7 @@ void Lane::take_step(TimePoint now, bool is_alone) {
     stream.wait_for(*awaited);
     stopwatch_.note_wait(step.sequence, first.awaited->flight_, awaited_already_[first.awaited]);
   }
-  pop(plan.count, now);
+  pop(plan.count - plan.repeats, now);
   flight_.add(step, now);
 }
 
@@ -208,13 +230,13 @@ void Lane::note_launch_times(std::size_t count, TimePoint now) {
 }
 
 TimePoint Lane::watch(TimePoint now, std::uint64_t also_wanted) {
-  if (flight_.is_empty()) return never;
+  if (flight_.is_empty()) return second_look_;
   std::uint64_t wanted = std::min(also_wanted, ring_.header.notify_at.load());
   if (console_lease_) wanted = std::min(wanted, prints_until_);
   if (tenant_.has_left) wanted = std::min(wanted, flight_.launched());
   if (!kept_.empty()) wanted = std::min(wanted, kept_.front().first);
   if (has_records() && !has_room(flight_.load())) wanted = std::min(wanted, flight_.refill_point());
-  return flight_.watch(wanted, now);
+  return std::min(second_look_, flight_.watch(wanted, now));
 }
 
 bool Lane::doze(TimePoint now) {
@@ -223,14 +245,16 @@ bool Lane::doze(TimePoint now) {
     return false;
   ring_.header.attention = attention_ = Attention::needs_rousing;
   // For what was written before the client could see that.
-  look();
+  look(now);
   return !has_records() && ring_.header.notify_at > flight_.retired();
 }
 
 bool Lane::is_spinning(TimePoint now) const {
   const bool watches_memory = options_.wait == Wait::spin || options_.wait == Wait::yield;
-  return watches_memory && !tenant_.has_left &&
-         (!flight_.is_empty() || now < last_activity_ + spinning_grace);
+  if (tenant_.has_left) return false;
+  if (watches_memory) return !flight_.is_empty() || now < last_activity_ + spinning_grace;
+  const std::optional<Lookout>& lookout = flight_.lookout();
+  return options_.wait == Wait::automatic && lookout && now < lookout->lingers_until(last_activity_);
 }
 
 void Lane::warm_up(bool is_needed) {

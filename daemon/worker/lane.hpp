@@ -43,7 +43,7 @@ class Lane {
   bool has_records() const { return !tenant_.has_left && (!commands_.empty() || reader_.unread_bytes()); }
 
   // The steps of one turn of the engine, in order. Those that return a bool tell whether anything changed.
-  void look() { reader_.look(); }
+  void look(TimePoint now);
   bool retire(TimePoint now);
   bool launch(TimePoint now, bool may_launch);
   // When the lane next needs a turn, if no doorbell or interrupt comes first. The engine itself wants to hear
@@ -128,6 +128,7 @@ class Lane {
   bool starts_jobs_ = true;
   bool is_closed_ = false;
   Attention attention_ = Attention::needs_ringing;
+  TimePoint second_look_ = never;
   TimePoint last_activity_ = Clock::now();
   TimePoint warm_up_time_ = never;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstring>
 #include <span>
 
@@ -9,6 +11,15 @@ namespace lull::daemon {
 
 [[noreturn]] inline void malformed(std::string_view reason) {
   fail(ErrorCode::protocol, "malformed ring record: {}", reason);
+}
+
+// From memory that the client may be changing: what is checked must be what is used.
+template <class T>
+T read_once(const std::byte* address) {
+  std::array<std::uint64_t, sizeof(T) / sizeof(std::uint64_t)> words{};
+  const auto* word = reinterpret_cast<const volatile std::uint64_t*>(address);
+  for (std::uint64_t& copy : words) copy = *word++;
+  return std::bit_cast<T>(words);
 }
 
 template <class T>

@@ -88,16 +88,13 @@ std::shared_ptr<Fusions> Workshop::fusions_of(const std::shared_ptr<const Binary
 
 void Workshop::build_fusion(const std::shared_ptr<const Binary>& binary, const std::weak_ptr<Fusions>& owner,
                             Fusions::Variant variant) {
-  // A launch costs 4 us with 4 KiB and 10 us with 32 KiB, however few rows are in use. The driver's queue
-  // holds some 400 of these.
-  constexpr std::uint32_t table_bytes = 8192;
   const auto tell_why_not = [binary, variant](const std::exception& reason) {
-    spdlog::info("{} is launched plainly: {}", printable(variant.first->name), printable(reason.what()));
+    spdlog::info("{} is launched plainly: {}", printable(variant.signature->name), printable(reason.what()));
   };
   try {
     engine_.when_drained(
         [this, owner, variant, tell_why_not,
-         kernel = device_.compiler().fuse(*binary, *variant.first, variant.second, table_bytes)] {
+         kernel = device_.compiler().fuse(*binary, *variant.signature, variant.grid_z, variant.table_bytes)] {
           try {
             if (const auto fusions = owner.lock()) fusions->add(variant, device_.load_fusion(kernel));
           } catch (const Error& error) {
@@ -141,8 +138,8 @@ std::shared_ptr<Region> Workshop::pin(Descriptor memfd, Receipt receipt) {
 std::shared_ptr<QueueResources> Workshop::open_queue(Descriptor ring, std::uint32_t priority,
                                                      Receipt receipt) {
   SharedMemory memory = SharedMemory::adopt(std::move(ring), sizeof(RingLayout));
-  auto stream = priority ? forwarder().create_stream(priority)
-                         : device_.create_stream(memory.as<RingLayout>().header.finished);
+  auto& word = memory.as<RingLayout>().header.finished;
+  auto stream = priority ? forwarder().create_stream(word, priority) : device_.create_stream(word);
   return own(QueueResources{std::move(receipt), std::move(memory), std::move(stream)}, true);
 }
 

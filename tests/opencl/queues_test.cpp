@@ -44,6 +44,20 @@ class Queues : public OnOpenCl {
 };
 LULL_ON_EVERY_OPENCL_DEVICE(Queues);
 
+// On NVIDIA's driver the device writes the end of such a kernel, and usually only its low 16 bits.
+TEST_P(Queues, LoneKernelsAreSeenToEndPastSixtyFiveThousandCommands) {
+  const auto values = buffer({0});
+  const auto add = adder();
+  set_arguments(add, values, 1);
+  constexpr int queued = 65'500;
+  constexpr int lone = 100;
+  for (int job = 0; job < queued + lone; ++job) {
+    run(add, 1);
+    ASSERT_EQ(job < queued ? CL_SUCCESS : clFinish(queue), CL_SUCCESS);
+  }
+  EXPECT_THAT(read(values), ElementsAre(queued + lone));
+}
+
 TEST_P(Queues, EachChoosesItsOwnWayOfWaiting) {
   EXPECT_THAT(info<std::string>(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS),
               AllOf(HasSubstr(CL_LULL_QUEUE_WAIT_EXTENSION_NAME), HasSubstr("cl_khr_throttle_hints")));

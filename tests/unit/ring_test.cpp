@@ -45,6 +45,25 @@ class Ring : public testing::Test {
   Record room_ = Record(max_record_bytes / 8);
 };
 
+TEST_F(Ring, ARunEndsAtTheFirstLaunchThatDiffersInMoreThanItsArguments) {
+  const LaunchRecord model{.header = {.size = sizeof model, .kind = RecordKind::launch, .ends_job = 1}};
+  const auto accept = [](const std::byte*) { return true; };
+  for (std::size_t byte = sizeof model.header.size; byte < sizeof model; ++byte) {
+    // Handing over sets this one.
+    if (byte == offsetof(RecordHeader, ends_job)) continue;
+    LaunchRecord changed = model;
+    reinterpret_cast<std::byte*>(&changed)[byte] ^= std::byte{1};
+    for (const LaunchRecord& record : {model, model, changed}) writer.append(record.header);
+    writer.publish();
+    reader.look();
+    const bool is_argument_key = byte - offsetof(RecordHeader, key.arguments) < sizeof(std::uint32_t);
+    ASSERT_EQ(reader.read_repeats(model, 9, [](const std::byte*) { return false; }), 0U);
+    ASSERT_EQ(reader.read_repeats(model, 1, accept), 1U);
+    ASSERT_EQ(reader.read_repeats(model, 9, accept), is_argument_key ? 2U : 1U) << byte;
+    if (!is_argument_key) read();
+  }
+}
+
 TEST_F(Ring, RecordsComeOutWholeAndInOrderLapAfterLap) {
   std::deque<Record> under_way;
   std::uint64_t count = 0;

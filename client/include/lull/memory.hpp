@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <lull/signature.hpp>
-#include <memory>
+#include <lull/solo.hpp>
 #include <span>
 #include <vector>
 
@@ -53,7 +53,7 @@ class LULL_API Memory {
   friend struct detail::Access;
   [[noreturn]] void refuse_slice(std::size_t first, std::size_t count) const;
 
-  std::shared_ptr<detail::Allocation> allocation_;
+  detail::SoloSharedPtr<detail::Allocation> allocation_;
   std::byte* host_address_ = nullptr;
   std::size_t offset_bytes_ = 0;
   std::size_t size_ = 0;

@@ -68,7 +68,7 @@ class LULL_API Job {
  private:
   friend struct detail::Access;
 
-  std::shared_ptr<detail::Core> core_;
+  detail::SoloSharedPtr<detail::Core> core_;
   detail::Ticket ticket_;
   std::chrono::steady_clock::time_point seen_done_;
   bool is_copy_ = false;

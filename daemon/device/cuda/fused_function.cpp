@@ -53,19 +53,28 @@ std::size_t FusedFunction::judge(const Launch& launch) const {
 }
 
 void FusedFunction::launch(std::span<const Launch* const> jobs, CUstream stream) {
-  std::byte* row = table_.data();
+  const std::size_t parameters = offsets_.size();
+  const std::size_t row_bytes = row_bytes_;
+  std::size_t rows = 0;
   for (const Launch* job : jobs) {
-    for (std::size_t index = 0; index < offsets_.size(); ++index) {
-      const LaunchArgument& argument = job->arguments[index];
-      const CUdeviceptr address = address_of(argument.range);
-      copy_value(row + offsets_[index], argument.value ? argument.value : &address, sizes_[index]);
+    const std::size_t count = job->repeats + 1;
+    for (std::size_t index = 0; index < parameters; ++index) {
+      const std::size_t size = sizes_[index];
+      std::byte* cell = &table_[rows * row_bytes + offsets_[index]];
+      const LaunchArgument* argument = &job->arguments[index];
+      for (std::size_t row = 0; row < count; ++row) {
+        const LaunchArgument& each = argument[row * parameters];
+        const CUdeviceptr address = address_of(each.range);
+        each.value ? copy_value(cell + row * row_bytes, each.value, size)
+                   : copy_value(cell + row * row_bytes, &address, sizeof address);
+      }
     }
-    row += row_bytes_;
+    rows += count;
   }
   void* table = table_.data();
-  CUDA_KERNEL_NODE_PARAMS parameters = launch_parameters(function_.handle, jobs.front()->shape, &table);
-  parameters.gridDimZ *= jobs.size();
-  launch_kernel(parameters, stream);
+  CUDA_KERNEL_NODE_PARAMS launch = launch_parameters(function_.handle, jobs.front()->shape, &table);
+  launch.gridDimZ *= rows;
+  launch_kernel(launch, stream);
 }
 
 }  // namespace lull::daemon::cuda

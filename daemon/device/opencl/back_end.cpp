@@ -19,9 +19,10 @@ class OpenclDevice final : public Device {
       : context_(device),
         description_(describe(device, index)),
         traits_{.uses_host_memory = context_.is_cpu,
+                .writes_completion = context_.waits_by_spinning,
                 .has_interrupt = !context_.waits_by_spinning,
                 .calls_back = context_.is_cpu,
-                .times_for_free = true,
+                .times_for_free = !context_.waits_by_spinning,
                 .shares_regions = context_.is_cpu,
                 .compute_units = description_.compute_units(),
                 // NVIDIA states a quarter of the card, and allows all of it.
@@ -43,8 +44,8 @@ class OpenclDevice final : public Device {
   std::unique_ptr<Memory> pin(std::span<std::byte> pages) override {
     return std::make_unique<Buffer>(context_, pages);
   }
-  std::unique_ptr<Stream> create_stream(std::atomic<std::uint64_t>& /*completion_word*/) override {
-    return make_stream(context_);
+  std::unique_ptr<Stream> create_stream(std::atomic<std::uint64_t>& completion_word) override {
+    return make_stream(context_, completion_word);
   }
 
  private:

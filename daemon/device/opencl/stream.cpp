@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "daemon/device/opencl/completion_word.hpp"
 #include "daemon/device/opencl/forwarding/commands.hpp"
 #include "daemon/device/opencl/memory.hpp"
 #include "daemon/device/opencl/program.hpp"
@@ -51,13 +52,13 @@ class Event final : public Fence {
   }
 
  private:
-  bool has_stamps() const {
-    if (!timed_.event) return false;
+  bool has_stamps() {
+    if (has_stamps_ || !timed_.event) return has_stamps_;
     // That a later command has ended does not make NVIDIA's driver give this one's stamps.
     wait_until_ended(timed_.event.get());
     cl_ulong end = 0;
-    return driver().clGetEventProfilingInfo(timed_.event.get(), CL_PROFILING_COMMAND_END, sizeof end, &end,
-                                            nullptr) == CL_SUCCESS;
+    return has_stamps_ = driver().clGetEventProfilingInfo(timed_.event.get(), CL_PROFILING_COMMAND_END,
+                                                          sizeof end, &end, nullptr) == CL_SUCCESS;
   }
 
   Duration stamp(cl_profiling_info which) const {
@@ -67,6 +68,7 @@ class Event final : public Fence {
   SharedEvent last_;
   Timed timed_;
   DeviceClock& clock_;
+  bool has_stamps_ = false;
 };
 
 bool is_same(const Range& one, const Range& other) {
@@ -75,16 +77,18 @@ bool is_same(const Range& one, const Range& other) {
 
 class Queue final : public Stream {
  public:
-  Queue(const Context& context, cl_uint priority)
+  Queue(const Context& context, cl_uint priority, std::atomic<std::uint64_t>* completion_word = nullptr)
       : context_(context),
         priority_(priority),
         queue_(context.new_queue(priority)),
-        forwarded_(context, queue_.get()) {}
+        forwarded_(context, queue_.get()) {
+    if (completion_word) word_.emplace(context, *completion_word);
+  }
 
   std::unique_ptr<Stream> sibling() override { return std::make_unique<Queue>(context_, priority_); }
 
   void launch(const Launch& launch) override {
-    if (launch.offset) return end_command(forwarded_.launch(launch));
+    if (launch.offset) return end_command(forwarded().launch(launch));
     cl_kernel kernel = static_cast<Function*>(launch.kernel)->handle.get();
     detours_in_use_ = 0;
     for (cl_uint index = 0; index < launch.arguments.size(); ++index) set_argument(kernel, launch, index);
@@ -121,18 +125,23 @@ class Queue final : public Stream {
   void zero(const Range& range) override { end_command(Owned<cl_event>(enqueue_zero(queue_.get(), range))); }
 
   void copy_box(const Range& from, const Range& to, const BoxRecord& box) override {
-    end_command(forwarded_.copy(from, to, box));
+    end_command(forwarded().copy(from, to, box));
   }
 
-  void fill(const Range& to, const FillRecord& fill) override { end_command(forwarded_.fill(to, fill)); }
+  void fill(const Range& to, const FillRecord& fill) override { end_command(forwarded().fill(to, fill)); }
 
   void wait_for(Fence& fence) override {
     // The barrier's event may end a batch, so it is made to stand for the earlier commands too.
-    const std::array awaited{static_cast<Event&>(fence).handle(), last_.get()};
+    const std::array awaited{static_cast<Event&>(fence).handle(), last_event()};
     cl_event barrier = nullptr;
-    check(driver().clEnqueueBarrierWithWaitList(queue_.get(), last_ ? 2 : 1, awaited.data(), &barrier),
+    check(driver().clEnqueueBarrierWithWaitList(queue_.get(), awaited.size(), awaited.data(), &barrier),
           "order two queues");
     last_ = Owned<cl_event>(barrier);
+  }
+
+  void publish(std::uint64_t sequence) override {
+    word_->write(queue_.get(), sequence);
+    check(driver().clFlush(queue_.get()), "flush a queue");
   }
 
   void start_timer() override {
@@ -141,7 +150,7 @@ class Queue final : public Stream {
   }
 
   std::shared_ptr<Fence> fence(bool /*interrupting*/) override {
-    if (!last_) enqueue("mark a batch", driver().clEnqueueMarkerWithWaitList);
+    last_event();
     check(driver().clFlush(queue_.get()), "flush a queue");
     is_timing_ = false;
     return std::make_shared<Event>(last_, std::exchange(timed_, {}), context_.clock);
@@ -161,6 +170,17 @@ class Queue final : public Stream {
     cl_event event = nullptr;
     check(function(queue_.get(), arguments..., 0, nullptr, &event), action);
     last_ = Owned<cl_event>(event);
+  }
+
+  ForwardedCommands& forwarded() {
+    // An event costs NVIDIA's driver nearly as much as a launch, so there a batch ends with a marker.
+    forwarded_.want_events(is_timing_ || !context_.waits_by_spinning);
+    return forwarded_;
+  }
+
+  cl_event last_event() {
+    if (!last_) enqueue("mark a batch", driver().clEnqueueMarkerWithWaitList);
+    return last_.get();
   }
 
   void end_command() {
@@ -223,6 +243,7 @@ class Queue final : public Stream {
   const cl_uint priority_;
   Owned<cl_command_queue> queue_;
   ForwardedCommands forwarded_;
+  std::optional<CompletionWord> word_;
   SharedEvent last_;
   Timed timed_;
   bool is_timing_ = false;
@@ -232,8 +253,9 @@ class Queue final : public Stream {
 
 }  // namespace
 
-std::unique_ptr<Stream> make_stream(const Context& context, cl_uint priority) {
-  return std::make_unique<Queue>(context, priority);
+std::unique_ptr<Stream> make_stream(const Context& context, std::atomic<std::uint64_t>& completion_word,
+                                    cl_uint priority) {
+  return std::make_unique<Queue>(context, priority, context.waits_by_spinning ? &completion_word : nullptr);
 }
 
 }  // namespace lull::daemon::opencl

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <lull/error.hpp>
@@ -25,16 +26,18 @@ enum class Scalar : std::uint8_t {
 // A scalar, a vector of scalars, or an opaque run of bytes.
 struct Type {
   Scalar scalar = Scalar::opaque;
-  std::uint8_t width = 0;  // bytes in one lane; 0 if opaque
-  std::uint8_t lanes = 0;  // 1 for a scalar; 0 if opaque
-  std::uint32_t size = 0;  // with padding, so 16 for OpenCL's float3; 0 if unknown, as for void
+  std::uint8_t width = 0;   // bytes in one lane; 0 if opaque
+  std::uint16_t lanes = 0;  // 1 for a scalar; 0 if opaque
+  std::uint32_t size = 0;   // with padding, so 16 for OpenCL's float3; 0 if unknown, as for void
 
   static constexpr Type number(Scalar scalar, std::size_t width, std::size_t lanes = 1) {
     return {scalar, std::uint8_t(width), std::uint8_t(lanes), std::uint32_t(width * lanes)};
   }
   static constexpr Type bytes(std::size_t size) { return {Scalar::opaque, 0, 0, std::uint32_t(size)}; }
 
-  bool operator==(const Type&) const = default;
+  constexpr bool operator==(const Type& other) const {
+    return std::bit_cast<std::uint64_t>(*this) == std::bit_cast<std::uint64_t>(other);
+  }
 };
 
 // Such as "float32", "uint8x4" or "12-byte struct".

@@ -33,7 +33,7 @@ void check_local_memory(const Launch& launch, std::uint64_t left) {
 template <class Enqueue, class... Arguments>
 Owned<cl_event> ForwardedCommands::enqueue(Enqueue function, Arguments... arguments) const try {
   cl_event event = nullptr;
-  check(function(queue_, arguments..., 0, nullptr, &event), "enqueue a command");
+  check(function(queue_, arguments..., 0, nullptr, wants_events_ ? &event : nullptr), "enqueue a command");
   return Owned<cl_event>(event);
 } catch (const Error& error) {
   throw as_refusal(error);

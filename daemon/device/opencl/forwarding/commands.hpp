@@ -13,6 +13,9 @@ class ForwardedCommands {
  public:
   ForwardedCommands(const Context& context, cl_command_queue queue) : context_(context), queue_(queue) {}
 
+  // Without that, the commands from here on return null.
+  void want_events(bool wants) { wants_events_ = wants; }
+
   Owned<cl_event> launch(const Launch& launch);
   Owned<cl_event> copy(const Range& from, const Range& to, const BoxRecord& box) const;
   Owned<cl_event> fill(const Range& to, const FillRecord& fill) const;
@@ -26,6 +29,7 @@ class ForwardedCommands {
 
   const Context& context_;
   cl_command_queue queue_;
+  bool wants_events_ = true;
   std::map<std::array<cl_uint, 3>, Owned<cl_sampler>> samplers_;
 };
 

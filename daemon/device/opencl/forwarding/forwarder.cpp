@@ -44,8 +44,9 @@ class OpenclForwarder final : public Forwarder {
     return opencl::image_of(ForwardedProgram::from(program).handle.get());
   }
 
-  std::unique_ptr<Stream> create_stream(std::uint32_t priority) override {
-    return make_stream(context_, priority);
+  std::unique_ptr<Stream> create_stream(std::atomic<std::uint64_t>& completion_word,
+                                        std::uint32_t priority) override {
+    return make_stream(context_, completion_word, priority);
   }
 
  private:
