@@ -4,6 +4,7 @@ add_library(lull_proto STATIC
   batch_job.cpp
   conversion.cpp
   descriptor.cpp
+  dividing_block.cpp
   environment.cpp
   files.cpp
   framing.cpp

@@ -23,6 +23,7 @@ add_executable(lull_cli
   draft_file.cpp
   enable.cpp
   exec.cpp
+  inspect.cpp
   json.cpp
   main.cpp
   outputs.cpp

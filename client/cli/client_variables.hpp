@@ -4,6 +4,7 @@
 #include <map>
 
 #include "client/cli/verbs.hpp"
+#include "proto/units.hpp"
 
 namespace lull::cli {
 
@@ -15,6 +16,7 @@ inline std::map<std::string, std::string> variables_for(const ClientOptions& opt
   if (options.group) variables["LULL_GROUP"] = *options.group;
   if (options.timeout && !options.timeout->empty()) parse_duration(*options.timeout, "--timeout");
   if (options.timeout) variables["LULL_TIMEOUT"] = *options.timeout;
+  if (options.units) variables["LULL_UNITS"] = std::to_string(parse_units(*options.units, "--units"));
   return variables;
 }
 

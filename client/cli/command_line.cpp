@@ -33,6 +33,17 @@ void add_client_options(CLI::App& verb, ClientOptions& options) {
   add("--wait", "POLICY", options.wait, "auto, block, yield or spin");
   add("--group", "NAME", options.group, "Share a worker with the clients of this group");
   add("--timeout", "TIME", options.timeout, "End a job that runs for longer, such as 5s");
+  add("--units", "N", options.units, "Use only N compute units, which no other share has");
+}
+
+void add_source_options(CLI::App& verb, RunOptions& options) {
+  const auto add = [&](const char* name, const char* value_name, auto& value, const char* help) {
+    return verb.add_option(name, value, help)->type_name(value_name);
+  };
+  add("FILE", "", options.file, "A .cl, .cu, .ptx or .cubin file")->required();
+  add("--kernel", "NAME", options.kernel, "Which kernel, if FILE has several");
+  add("-D", "NAME[=VALUE]", options.defines, "Define a macro")->allow_extra_args(false);
+  add("-I", "FOLDER", options.include_folders, "Look for headers here too")->allow_extra_args(false);
 }
 
 CLI::App* add_run(CLI::App& app, RunOptions& options) {
@@ -40,17 +51,22 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
   const auto add = [&](const char* name, const char* value_name, auto& value, const char* help) {
     return verb->add_option(name, value, help)->type_name(value_name);
   };
-  add("FILE", "", options.file, "A .cl, .cu, .ptx or .cubin file")->required();
+  add_source_options(*verb, options);
   add("ARG", "", options.arguments, "One for each parameter of the kernel");
-  add("--kernel", "NAME", options.kernel, "Which kernel, if FILE has several");
   auto* over = add("--over", "N[,M[,K]]", options.over, "Work-items, x first");
   auto* block = add("--block", "N[,M[,K]]", options.block, "Work-items in a block");
   add("--grid", "N[,M[,K]]", options.grid, "Blocks")->excludes(over)->needs(block);
   add("--shared", "BYTES", options.shared, "CUDA's dynamic shared memory");
   add("--repeat", "N", options.repeat, "Run N times in a row on the same arrays");
   add_client_options(*verb, options);
-  add("-D", "NAME[=VALUE]", options.defines, "Define a macro")->allow_extra_args(false);
-  add("-I", "FOLDER", options.include_folders, "Look for headers here too")->allow_extra_args(false);
+  return verb;
+}
+
+CLI::App* add_inspect(CLI::App& app, RunOptions& options) {
+  CLI::App* verb = app.add_subcommand("inspect", "Show what a file's kernels take and need");
+  add_source_options(*verb, options);
+  verb->add_option("--device", options.device, "auto, gpu, cpu, or an id from `lull devices`")
+      ->type_name("DEVICE");
   return verb;
 }
 
@@ -103,6 +119,7 @@ void obey(int count, char** words) {
   const auto format = [&] { return json ? Format::json : Format::text; };
   for (CLI::App* verb : {
            add_run(app, options)->callback([&] { run(options, format()); }),
+           add_inspect(app, options)->callback([&] { inspect(options, format()); }),
            app.add_subcommand("status", "Show the daemon's workers and clients")->callback([&] {
              status(format());
            }),

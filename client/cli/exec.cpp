@@ -27,6 +27,7 @@ void exec(const ClientOptions& options, char** program) {
   if (const char* wait = std::getenv("LULL_WAIT"); wait && *wait) parse_wait(wait);
   for (const char* name : {"LULL_TIMEOUT", "LULL_RECONNECT"})
     if (const char* time = std::getenv(name); time && *time) parse_duration(time, name);
+  if (const char* units = std::getenv("LULL_UNITS")) parse_units(units, "LULL_UNITS");
   if (const char* device = std::getenv("LULL_DEVICE"); device && *device) connect();
 
   choose_drop_in_driver();

@@ -44,6 +44,27 @@ Json json_of(const Status::Client& client) {
   return {{"id", client.id}, {"pid", client.pid}, {"name", client.name}, {"worker_pid", client.worker_pid}};
 }
 
+Json json_of(const InspectedKernel& kernel) {
+  const auto or_null = [](const auto& figure) { return figure ? Json(*figure) : Json(); };
+  const auto reason = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+  Json parameters = Json::array();
+  for (const Parameter& each : kernel.signature.parameters)
+    parameters.push_back({{"name", each.name}, {"type", type_text(each)}});
+  const Inspection& found = kernel.inspection;
+  return {{"name", kernel.signature.name},
+          {"parameters", parameters},
+          {"registers", or_null(found.registers)},
+          {"spill_bytes", or_null(found.spill_bytes)},
+          {"local_bytes", or_null(found.private_bytes)},
+          {"shared_bytes", or_null(found.shared_bytes)},
+          {"occupancy", or_null(found.occupancy)},
+          {"suggested_block", found.suggested_block},
+          {"can_be_tuned", found.why_not_tuned.empty()},
+          {"why_not_tuned", reason(found.why_not_tuned)},
+          {"can_be_fused", found.why_not_fused.empty()},
+          {"why_not_fused", reason(found.why_not_fused)}};
+}
+
 template <class Item>
 Json json_of(const std::vector<Item>& items) {
   Json list = Json::array();
@@ -68,6 +89,10 @@ void print_json(const Status& status) {
          {"workers", json_of(status.workers)},
          {"clients", json_of(status.clients)},
          {"totals", totals}});
+}
+
+void print_json(const InspectReport& report) {
+  print({{"device", json_of(report.device)}, {"kernels", json_of(report.kernels)}});
 }
 
 void print_json(const RunReport& report) {

@@ -4,9 +4,11 @@
 
 #include "client/cli/call.hpp"
 #include "client/cli/json.hpp"
+#include "client/cli/source_file.hpp"
 #include "client/cli/verbs.hpp"
 #include "proto/fail.hpp"
 #include "proto/text.hpp"
+#include "proto/units.hpp"
 
 namespace lull::cli {
 namespace {
@@ -30,21 +32,18 @@ Shape shape_of(const RunOptions& options) {
 }
 
 Client connect_as(const RunOptions& options) {
-  return connect({.device = options.device.value_or(""),
-                  .wait = options.wait ? std::optional(parse_wait(*options.wait)) : std::nullopt,
-                  .group = options.group.value_or(""),
-                  .name = "lull run " + std::filesystem::path(options.file).filename().string(),
-                  .timeout = options.timeout ? std::optional(parse_duration(*options.timeout, "--timeout"))
-                                             : std::nullopt});
+  return connect(
+      {.device = options.device.value_or(""),
+       .wait = options.wait ? std::optional(parse_wait(*options.wait)) : std::nullopt,
+       .group = options.group.value_or(""),
+       .name = "lull run " + std::filesystem::path(options.file).filename().string(),
+       .timeout =
+           options.timeout ? std::optional(parse_duration(*options.timeout, "--timeout")) : std::nullopt,
+       .units = options.units ? std::optional(parse_units(*options.units, "--units")) : std::nullopt});
 }
 
 Kernel compile(const Client& client, const RunOptions& options) {
-  CompileOptions compiler;
-  for (const std::string& define : options.defines) compiler.options.push_back("-D" + define);
-  for (const std::string& folder : options.include_folders) compiler.options.push_back("-I" + folder);
-  const Program program = client.compile_file(options.file, compiler);
-  if (const std::string& log = program.log(); !log.empty())
-    fmt::print(stderr, "{}{}", printable_lines(log), log.ends_with('\n') ? "" : "\n");
+  const Program program = compile_source_file(client, options);
   return options.kernel.empty() ? program.kernel() : program.kernel(options.kernel);
 }
 
@@ -97,6 +96,8 @@ void run(const RunOptions& options, Format format) {
   if (operands.size() != kernel.signature().parameters.size())
     kernel.run(shape, std::vector<Argument>(operands.size(), nullptr));
   Call call(client, kernel.signature(), operands);
+  if (const std::string warning = kernel.warning_for(shape); !warning.empty())
+    fmt::print(stderr, "lull: warning: {}\n", warning);
 
   RunReport report;
   try {

@@ -8,12 +8,13 @@
 
 namespace lull::cli {
 
-// As the user typed them. What is left out comes from LULL_DEVICE, LULL_WAIT, LULL_GROUP and LULL_TIMEOUT.
+// As the user typed them. What is left out comes from LULL_DEVICE, LULL_WAIT and their like.
 struct ClientOptions {
   std::optional<std::string> device;
   std::optional<std::string> wait;
   std::optional<std::string> group;
   std::optional<std::string> timeout;
+  std::optional<std::string> units;
 };
 
 struct RunOptions : ClientOptions {
@@ -37,6 +38,8 @@ struct UnitOptions {
 enum class Format : std::uint8_t { text, json };
 
 void run(const RunOptions& options, Format format);
+// It takes the file, the kernel, the device and the compiler's options.
+void inspect(const RunOptions& options, Format format);
 void status(Format format);
 void devices(Format format);
 void stop();

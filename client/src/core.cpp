@@ -7,6 +7,7 @@
 
 #include "proto/source.hpp"
 #include "proto/text.hpp"
+#include "proto/units.hpp"
 
 namespace lull::detail {
 namespace {
@@ -32,6 +33,8 @@ wire::Hello hello_for(const ConnectOptions& options) {
   hello.set_name(options.name.empty() ? program_invocation_short_name : options.name);
   hello.set_device(option_or_variable(options.device, "LULL_DEVICE"));
   hello.set_group(option_or_variable(options.group, "LULL_GROUP"));
+  hello.set_units(options.units ? *options.units
+                                : parse_units(option_or_variable("", "LULL_UNITS"), "LULL_UNITS"));
   return hello;
 }
 

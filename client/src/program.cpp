@@ -1,4 +1,5 @@
 #include "client/src/access.hpp"
+#include "proto/dividing_block.hpp"
 #include "proto/messages.hpp"
 
 namespace lull {
@@ -44,6 +45,27 @@ LoadedProgram::~LoadedProgram() {
 const Signature& Kernel::signature() const { return loaded_->layout.signature; }
 
 const DeviceInfo& Kernel::device() const { return loaded_->session.device(); }
+
+Inspection Kernel::inspect() const {
+  loaded_->session.core().throw_if_inherited();
+  wire::Request request;
+  request.mutable_inspect()->set_program(std::uint32_t(loaded_->layout.program));
+  request.mutable_inspect()->set_kernel(loaded_->layout.index);
+  const wire::Inspection found = loaded_->session.link().call(std::move(request)).inspection();
+  Inspection inspection{.suggested_block = found.suggested_block(),
+                        .why_not_fused = found.why_not_fused(),
+                        .why_not_tuned = found.why_not_tuned()};
+  if (found.has_registers()) inspection.registers = found.registers();
+  if (found.has_spill_bytes()) inspection.spill_bytes = found.spill_bytes();
+  if (found.has_private_bytes()) inspection.private_bytes = found.private_bytes();
+  if (found.has_shared_bytes()) inspection.shared_bytes = found.shared_bytes();
+  if (found.has_occupancy()) inspection.occupancy = found.occupancy();
+  return inspection;
+}
+
+std::string Kernel::warning_for(const Shape& shape) const {
+  return warning_of_tiny_blocks(shape, loaded_->layout.limits);
+}
 
 Kernel Program::kernel(std::string_view name) const {
   std::vector<const Signature*> signatures;

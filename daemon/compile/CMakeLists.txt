@@ -6,7 +6,9 @@ add_library(lull_compile STATIC
   includes.cpp
   memory_cache.cpp
   number_types.cpp
+  opencl/block_ties.cpp
   opencl/opencl_compiler.cpp
+  opencl/outline.cpp
   opencl/program_builder.cpp
   opencl/signatures.cpp
   opencl/type_probe.cpp
@@ -22,6 +24,7 @@ target_link_libraries(lull_compile PUBLIC lull_opencl_driver PRIVATE Boost::head
 
 if(LULL_HAS_CUDA)
   target_sources(lull_compile PRIVATE
+    cuda/block_ties.cpp
     cuda/cubin.cpp
     cuda/cuda_compiler.cpp
     cuda/definitions.cpp

@@ -19,6 +19,12 @@ struct Binary {
   std::vector<Signature> kernels;
   std::string log;
   std::vector<std::string> nvrtc_options;  // empty unless NVRTC assembled the image
+  // For each kernel, why its results may depend on the block size, or nothing if they cannot.
+  std::vector<std::string> block_ties;
+
+  std::string block_tie(std::size_t kernel) const {
+    return kernel < block_ties.size() ? block_ties[kernel] : "it came as a cubin, which lull cannot read";
+  }
 };
 
 // A kernel rewritten so that one launch runs many jobs of one shape. Its only parameter is a table with a row

@@ -12,6 +12,7 @@ std::string to_bytes(const Binary& binary) {
   stored.set_log(binary.log);
   for (const Signature& kernel : binary.kernels) *stored.add_kernels() = to_wire(kernel);
   for (const std::string& option : binary.nvrtc_options) stored.add_nvrtc_options(option);
+  for (const std::string& tie : binary.block_ties) stored.add_block_ties(tie);
   return stored.SerializeAsString();
 }
 
@@ -21,6 +22,7 @@ std::optional<Binary> binary_from(std::string_view bytes) try {
   Binary binary{.image = stored.image(), .ptx = stored.ptx(), .log = stored.log()};
   for (const wire::Signature& kernel : stored.kernels()) binary.kernels.push_back(from_wire(kernel));
   binary.nvrtc_options.assign(stored.nvrtc_options().begin(), stored.nvrtc_options().end());
+  binary.block_ties.assign(stored.block_ties().begin(), stored.block_ties().end());
   return binary;
 } catch (const Error&) {
   return std::nullopt;

@@ -27,6 +27,7 @@ if(LULL_HAS_CUDA)
     cuda/chains.cpp
     cuda/driver.cpp
     cuda/fused_function.cpp
+    cuda/green_context.cpp
     cuda/mapping.cpp
     cuda/memory.cpp
     cuda/program.cpp

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "daemon/compile/compiler.hpp"
+#include "daemon/schedule/parts.hpp"
 #include "proto/clock.hpp"
 #include "proto/descriptor.hpp"
 #include "proto/fail.hpp"
@@ -23,7 +24,8 @@
 
 namespace lull::wire {
 class Device;
-}
+class Inspection;
+}  // namespace lull::wire
 
 namespace lull::daemon {
 
@@ -89,9 +91,13 @@ class Kernel {
  public:
   virtual ~Kernel() = default;
 
+  // Fills in the figures that the driver tells, for blocks of the suggested size.
+  virtual void measure(const Binary& /*binary*/, wire::Inspection& /*inspection*/) const {}
+
   const Signature* signature = nullptr;
   LaunchLimits limits;
-  bool chains = false;  // `Stream::launch_chain` takes it
+  std::uint32_t block_step = 32;  // threads that run in step
+  bool chains = false;            // `Stream::launch_chain` takes it
 
   // In place of a signature and limits, for a kernel of a `Forwarder`.
   std::vector<ArgumentKind> takes;
@@ -220,6 +226,11 @@ class Device {
 
   // `completion_word` must outlive the stream.
   virtual std::unique_ptr<Stream> create_stream(std::atomic<std::uint64_t>& completion_word) = 0;
+  // One whose kernels run only on these parts, for a device whose shares live in one worker.
+  virtual std::unique_ptr<Stream> create_stream_on(Parts /*parts*/,
+                                                   std::atomic<std::uint64_t>& /*completion_word*/) {
+    fail(ErrorCode::invalid_argument, "this device cannot be split");
+  }
 };
 
 }  // namespace lull::daemon

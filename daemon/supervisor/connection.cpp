@@ -29,8 +29,18 @@ std::string_view back_end_for(const wire::Submit& job) {
 }
 
 // The OpenCL platforms with only the devices that a client asked for, and without those that this empties.
-std::string platforms_for(const wire::Devices& devices, std::string_view wanted) {
-  if (wanted.empty() || wanted == "auto") return devices.platforms();
+std::string platforms_for(const wire::Devices& devices, std::string_view wanted, std::uint32_t units) {
+  const bool wants_any = wanted.empty() || wanted == "auto";
+  if (wants_any && !units) return devices.platforms();
+  std::optional<Error> refusal;
+  const auto has_units = [&](const wire::Device& device) {
+    try {
+      return !units || parts_for(device, units) > 0;
+    } catch (const Error& error) {
+      refusal = error;
+      return false;
+    }
+  };
   wire::cl::Platforms all;
   wire::cl::Platforms chosen;
   all.ParseFromString(devices.platforms());
@@ -38,12 +48,14 @@ std::string platforms_for(const wire::Devices& devices, std::string_view wanted)
     auto& own = *platform.mutable_devices();
     const auto is_unwanted = [&](const wire::cl::Device& device) {
       return std::ranges::none_of(devices.found(), [&](const wire::Device& found) {
-        return found.id() == device.id() && is_wanted(devices, wanted, found);
+        return found.id() == device.id() && (wants_any || is_wanted(devices, wanted, found)) &&
+               has_units(found);
       });
     };
     own.erase(std::remove_if(own.begin(), own.end(), is_unwanted), own.end());
     if (!own.empty()) *chosen.add_platforms() = std::move(platform);
   }
+  if (refusal && chosen.platforms().empty()) throw *refusal;
   return chosen.SerializeAsString();
 }
 
@@ -121,6 +133,8 @@ void Connection::greet(const wire::Hello& hello) {
     fail(ErrorCode::invalid_argument, "`hello` is over {} bytes", max_hello_bytes);
   if (hello.partition().find_first_not_of("/:,-0123456789") != std::string::npos)
     fail(ErrorCode::invalid_argument, "the way to a sub-device is malformed");
+  if (hello.units() && !hello.partition().empty())
+    fail(ErrorCode::invalid_argument, "a client with --units cannot make sub-devices");
   hello_ = hello;
   driver_variables_.clear();
   for (const std::string& entry : hello.driver_variables())
@@ -132,7 +146,7 @@ void Connection::answer(SkimmedRequest& incoming, const Discovery::Findings& fin
   const auto offer = [&](wire::Devices& devices) {
     devices = findings.devices;
     const bool has_platforms = incoming.request.has_hello() && hello_.wants_platforms();
-    devices.set_platforms(has_platforms ? platforms_for(devices, hello_.device()) : "");
+    devices.set_platforms(has_platforms ? platforms_for(devices, hello_.device(), hello_.units()) : "");
     services_.workers.mark_failing(devices, driver_variables_);
   };
   const wire::Request& request = incoming.request;
@@ -181,16 +195,30 @@ Descriptor Connection::join_worker(Berth berth, bool is_plain) {
     if (is_relaying_) return tell(error);
     if (!is_plain) channel_.send(failure_reply(0, error));
   };
-  tenant_ = services_.workers.admit({.berth = std::move(berth),
-                                     .group = hello_.group(),
-                                     .is_plain = is_plain,
-                                     .socket = std::move(theirs),
-                                     .on_lost = guarded(on_lost)});
+  WorkerPool::Applicant applicant{.berth = std::move(berth),
+                                  .group = hello_.group(),
+                                  .is_plain = is_plain,
+                                  .socket = std::move(theirs),
+                                  .on_lost = guarded(on_lost)};
+  if (hello_.units()) give_units(applicant);
+  tenant_ = services_.workers.admit(std::move(applicant));
   return std::move(ours);
+}
+
+void Connection::give_units(WorkerPool::Applicant& applicant) {
+  share_ = services_.allotments.take(applicant.berth, hello_.units());
+  if (applicant.berth.device.id().starts_with("cuda:")) {
+    // Processes take turns on a card, so shares run at once only inside one worker.
+    applicant.group = "(units)";
+    applicant.parts = share_->parts;
+  } else {
+    applicant.berth.partition = fmt::format("/units:{}+{}", share_->parts.first, share_->parts.count);
+  }
 }
 
 void Connection::leave_worker() {
   relay_.reset();
+  share_.reset();
   if (tenant_) services_.workers.dismiss(*std::exchange(tenant_, std::nullopt));
 }
 

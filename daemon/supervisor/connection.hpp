@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include "daemon/supervisor/allotments.hpp"
 #include "daemon/supervisor/discovery.hpp"
 #include "daemon/supervisor/seats.hpp"
 #include "daemon/supervisor/skimmed_request.hpp"
@@ -20,6 +21,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     std::function<void(wire::Status&)> describe_daemon;
     Task stop_daemon;
     Seats seats;
+    Allotments allotments;
   };
 
   // `on_end` is to drop it.
@@ -45,6 +47,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void greet(const wire::Hello& hello);
   Berth choose(const Discovery::Findings& findings, std::string_view back_end) const;
   Descriptor join_worker(Berth berth, bool is_plain);
+  void give_units(WorkerPool::Applicant& applicant);
   void leave_worker();
   void watch_process();
   void join_for_plain_jobs(const SkimmedRequest& incoming, const Discovery::Findings& findings);
@@ -72,6 +75,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::optional<std::uint64_t> pending_;  // the id of the request under way
 
   std::optional<TenantId> tenant_;
+  std::shared_ptr<const Allotments::Share> share_;
   Subscription process_exit_;
   std::optional<Channel> relay_;  // to the worker, for plain jobs
   std::string relay_back_end_;

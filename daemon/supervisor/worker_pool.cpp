@@ -131,6 +131,8 @@ void WorkerPool::hand_over(Waiting& waiting, Worker& worker) {
   wire::Order order;
   applicant.is_plain ? order.set_serve_plain(std::uint64_t(waiting.id))
                      : order.set_serve(std::uint64_t(waiting.id));
+  order.set_first_part(applicant.parts.first);
+  order.set_parts(applicant.parts.count);
   worker.process.channel->send(order, std::move(applicant.socket));
   worker.timer = nullptr;
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "daemon/link/worker.pb.h"
+#include "daemon/schedule/parts.hpp"
 #include "daemon/supervisor/discovery.hpp"
 #include "daemon/supervisor/troubles.hpp"
 #include "proto/shared_memory.hpp"
@@ -22,6 +23,7 @@ class WorkerPool {
     bool is_plain = false;
     Descriptor socket;  // the worker's end
     std::function<void(const Error&)> on_lost;
+    Parts parts;  // of a device whose shares live in one worker
   };
 
   WorkerPool(EventLoop& loop, Children& children, Discovery& discovery, const Settings& settings);

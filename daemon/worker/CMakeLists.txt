@@ -13,6 +13,7 @@ add_library(lull_worker STATIC
   fusions.cpp
   guarded_pages.cpp
   herald.cpp
+  inspection.cpp
   issuer.cpp
   lane.cpp
   ledger.cpp
@@ -22,7 +23,8 @@ add_library(lull_worker STATIC
   session.cpp
   stopwatch.cpp
   tenancy.cpp
+  tuner.cpp
   warden.cpp
   worker.cpp
   workshop.cpp)
-target_link_libraries(lull_worker PUBLIC lull_device lull_link PRIVATE spdlog::spdlog)
+target_link_libraries(lull_worker PUBLIC lull_device lull_link PRIVATE lull_schedule spdlog::spdlog)

@@ -107,6 +107,7 @@ void Commands::decode_launch(std::span<const std::byte> record, Command& command
       argument.value = &record[slot + offsetof(Place, size)];
     }
   }
+  if (!fixed.shape.block[0]) command.tuner = kernel.tuner.get();
   command.fusions = program->fusions.get();
   launch = {kernel.kernel, kernel.last_fitted, std::span(arguments_).subspan(first)};
 }

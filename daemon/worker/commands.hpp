@@ -15,6 +15,7 @@ struct Command {
   bool may_print = false;
   JobKey key;
   Fusions* fusions = nullptr;  // launch
+  Tuner* tuner = nullptr;      // launch, if its block is ours to change
   Range from;                  // copy, box
   Range to;                    // copy, zero, box, fill
   Lane* awaited = nullptr;     // after
@@ -50,6 +51,7 @@ class Commands {
   std::span<const Command> pending() const { return std::span(commands_).subspan(next_); }
   std::span<const Launch> launches() const { return std::span(launches_).subspan(next_); }
 
+  Shape& first_shape() { return launches_[next_].shape; }
   void pop(std::size_t count) { next_ += count; }
   // Turns a pending command into a wait for nothing.
   void skip(std::size_t index) {

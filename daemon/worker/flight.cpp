@@ -58,6 +58,7 @@ void Flight::add(const Step& step, TimePoint now) {
   if (!step.is_timed) return;
   open_->timed_key = step.key;
   open_->timer = step.timer;
+  open_->trial = step.trial;
   end_batch();
 }
 
@@ -102,6 +103,7 @@ bool Flight::retire(TimePoint now) {
     if (batch.is_relayed ? !batch.fence->is_reached() : batch.sequence > published) break;
     if (const auto took = batch.timer ? batch.timer->timed() : std::nullopt) {
       costs_.learn(*batch.timed_key, *took);
+      if (batch.trial.search) batch.trial.search->learn(batch.trial.size, *took);
       RecordTiming& timing = ring_.timing(batch.sequence);
       if (reports_times_ && timing.sequence == batch.sequence) {
         timing.started = batch.timer->started().value_or(TimePoint()).time_since_epoch().count();

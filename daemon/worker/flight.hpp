@@ -11,6 +11,7 @@
 #include "daemon/worker/fan.hpp"
 #include "daemon/worker/fence_waiter.hpp"
 #include "daemon/worker/herald.hpp"
+#include "daemon/worker/tuner.hpp"
 #include "proto/ring.hpp"
 
 namespace lull::daemon {
@@ -38,6 +39,7 @@ class Flight {
     std::shared_ptr<Fence> timer;  // if it was not timed on the main stream
     bool is_copy = false;
     bool has_output = false;  // it prints, or writes to the host
+    Trial trial;
   };
 
   // With `reports_times`, the client sees a record finish only after its time is in the ring.
@@ -79,6 +81,7 @@ class Flight {
     std::uint32_t jobs = 0;
     Load load;
     std::optional<JobKey> timed_key;
+    Trial trial;
     std::shared_ptr<Fence> timer;
     std::shared_ptr<Fence> fence;
     bool interrupts = false;

@@ -3,10 +3,6 @@
 namespace lull::daemon {
 namespace {
 
-// A launch costs 5 us with the first table and 10 us with the second, however few rows are in use. The
-// driver's queue holds some 400 launches of the first.
-constexpr std::uint32_t usual_table = 8 << 10;
-constexpr std::uint32_t large_table = 32 << 10;
 constexpr std::size_t crowd = 128;
 
 // Building one takes a core for tens of milliseconds, and loading it drains the device.

@@ -11,6 +11,11 @@ namespace lull::daemon {
 // once enough of its jobs have piled up. It belongs to the engine's thread.
 class Fusions : public std::enable_shared_from_this<Fusions> {
  public:
+  // A launch costs 5 us with the first table and 10 us with the second, however few rows are in use. The
+  // driver's queue holds some 400 launches of the first.
+  static constexpr std::uint32_t usual_table = 8 << 10;
+  static constexpr std::uint32_t large_table = 32 << 10;
+
   struct Variant {
     const Signature* signature;
     std::uint32_t grid_z;  // its jobs' count of blocks along z

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "daemon/schedule/batching.hpp"
+
 namespace lull::daemon {
 namespace {
 
@@ -116,6 +118,8 @@ void Lane::note_arrival(const Command& lone_job, TimePoint now) {
 }
 
 std::optional<Lane::Passenger> Lane::passenger() {
+  // A convoy runs on the whole device.
+  if (tenant_.parts.count) return std::nullopt;
   if (!flight_.is_empty() || options_.is_timed || !has_commands() || commands_.size() > 1 ||
       reader_.unread_bytes())
     return std::nullopt;
@@ -171,12 +175,14 @@ void Lane::take_step(TimePoint now, bool is_alone) {
   const auto& lookout = flight_.lookout();
   plan.is_timed |= is_alone && first.kind != RecordKind::after &&
                    (facilities_.traits.times_for_free || (lookout && lookout->had_to_look()));
+  Trial trial = first.tuner ? tune(*first.tuner, plan) : Trial();
   Flight::Step step{.sequence = announce(plan.count),
                     .load = plan.load,
                     .key = first.key,
                     .is_timed = plan.is_timed,
                     .is_copy = first.to.memory != nullptr,
-                    .has_output = first.may_print || (first.to.memory && first.to.memory->is_host)};
+                    .has_output = first.may_print || (first.to.memory && first.to.memory->is_host),
+                    .trial = std::move(trial)};
   Fence* const awaited = first.awaited ? fence_for(first) : nullptr;
   if (flight_.open_load() && is_between_jobs_) end_batch_before(step.load, awaited);
   flight_.prepare(tenant_.lanes.size() > 1);
@@ -189,6 +195,16 @@ void Lane::take_step(TimePoint now, bool is_alone) {
   }
   pop(plan.count - plan.repeats, now);
   flight_.add(step, now);
+}
+
+Trial Lane::tune(Tuner& tuner, Plan& plan) {
+  Shape& shape = commands_.first_shape();
+  // A slower size could take a job past its timeout.
+  if (plan.way != Plan::Way::alone || is_tiny(plan.load) || is_empty(shape) || options_.timeout != Duration())
+    return {};
+  Trial trial = tuner.tune(shape, plan.load.least_time);
+  plan.is_timed |= trial.search != nullptr;
+  return trial;
 }
 
 void Lane::end_batch_before(const Load& next, bool waits) {

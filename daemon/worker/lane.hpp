@@ -93,6 +93,7 @@ class Lane {
   bool has_console();
   bool holds_one_job() const;
   void take_step(TimePoint now, bool is_alone);
+  Trial tune(Tuner& tuner, Plan& plan);
   void pop(std::size_t count, TimePoint now);
   void note_arrival(const Command& lone_job, TimePoint now);
   void end_batch_before(const Load& next, bool waits);

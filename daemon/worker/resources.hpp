@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "daemon/worker/fusions.hpp"
+#include "daemon/worker/tuner.hpp"
 #include "proto/launch_record.hpp"
 #include "proto/ring.hpp"
 #include "proto/shared_memory.hpp"
@@ -29,6 +30,7 @@ struct Region {
 struct LoadedKernel {
   KernelLayout layout;
   Kernel* kernel;
+  std::unique_ptr<Tuner> tuner;  // null if it keeps one block size
   // Most jobs have the shape of the one before.
   std::optional<Shape> last_shape;
   Shape last_fitted;

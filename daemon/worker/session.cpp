@@ -7,6 +7,7 @@
 
 #include "daemon/compile/stored_binary.hpp"
 #include "daemon/worker/forwarded_requests.hpp"
+#include "daemon/worker/inspection.hpp"
 #include "proto/fail.hpp"
 #include "proto/messages.hpp"
 #include "proto/text.hpp"
@@ -62,6 +63,7 @@ Session::Session(const Setting& setting, Descriptor socket, Task on_end)
 
 std::shared_ptr<Tenant> Session::make_tenant() {
   auto tenant = std::make_shared<Tenant>();
+  tenant->parts = setting_.parts;
   const std::weak_ptr<Session> weak = weak_from_this();
   tenant->tell_refused = [weak](QueueId queue, std::uint64_t sequence, const Error& error) {
     const auto self = weak.lock();
@@ -100,6 +102,8 @@ void Session::send_attached() {
   wire::Reply reply;
   wire::Attached& attached = *reply.mutable_attached();
   *attached.mutable_device() = device.description();
+  if (const std::uint32_t parts = setting_.parts.count)
+    attached.mutable_device()->set_compute_units(parts * device.description().units_in_part());
   attached.set_uses_host_memory(device.traits().uses_host_memory);
   attached.set_writes_completion(device.traits().writes_completion);
   attached.set_wakes_unasked(device.traits().calls_back);
@@ -144,7 +148,7 @@ void Session::handle(wire::Request& request, Descriptor descriptor) {
   };
   const wire::Request& kept = whole->first;
   if (kept.has_submit() && plain_jobs_) return std::thread(answer).detach();
-  if (kept.has_load() || (kept.has_opencl() && is_about_a_program(kept.opencl())))
+  if (kept.has_load() || kept.has_inspect() || (kept.has_opencl() && is_about_a_program(kept.opencl())))
     return setting_.workshop.compilers().post(answer);
   if (kept.has_add_region() || kept.has_open_queue() || kept.has_opencl())
     return setting_.workshop.allocators().post(answer);
@@ -157,6 +161,10 @@ wire::Reply Session::perform(const wire::Request& request, Descriptor descriptor
     *reply.mutable_result() = plain_jobs_->run(request.submit());
   } else if (request.has_load()) {
     *reply.mutable_loaded() = load(request.load());
+  } else if (request.has_inspect()) {
+    *reply.mutable_inspection() =
+        inspect(setting_.workshop.device(), *tenancy_->program(request.inspect().program()),
+                request.inspect().kernel());
   } else if (request.has_add_region()) {
     if (!add_region(request, std::move(descriptor))) reply.clear_body();
   } else if (request.has_open_queue()) {

@@ -12,6 +12,7 @@ class Session : public std::enable_shared_from_this<Session> {
     EventLoop& loop;
     Engine& engine;
     Workshop& workshop;
+    Parts parts;
   };
 
   // `on_end` runs on the loop when the client is gone or has been expelled.

@@ -72,7 +72,7 @@ void Tenancy::pin(std::uint32_t id, Descriptor memfd) {
 
 void Tenancy::open_queue(const LaneOptions& options, Descriptor ring, bool more_follow) {
   checked<QueueId>(std::uint32_t(options.id), max_queues, "queues");
-  auto resources = workshop_.open_queue(std::move(ring), options.priority, departure_);
+  auto resources = workshop_.open_queue(std::move(ring), options.priority, tenant_->parts, departure_);
   engine_.post([&engine = engine_, tenant = tenant_, resources = std::move(resources), options, more_follow] {
     if (tenant->has_left) return;
     if (tenant->queues.find(options.id))

@@ -22,6 +22,8 @@ struct Tenant {
   std::vector<Lane*> lanes;  // those of `queues`
   Descriptor output;         // where its kernels print, if anywhere
 
+  Parts parts;  // of a device whose shares live in one worker; it never changes
+
   // Its records are not read yet.
   bool is_moving_in = false;
   // No more of its records are read. Its resources go when its last job has ended.

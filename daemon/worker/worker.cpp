@@ -78,7 +78,8 @@ class Worker {
 
   void obey(const wire::Order& order, Descriptor socket) {
     if (const bool is_plain = order.has_serve_plain(); is_plain || order.has_serve())
-      serve(is_plain ? order.serve_plain() : order.serve(), std::move(socket), is_plain);
+      serve(is_plain ? order.serve_plain() : order.serve(), std::move(socket), is_plain,
+            {order.first_part(), order.parts()});
     if (const auto session = sessions_.find(order.dismiss()); session != sessions_.end())
       session->second->end();
     if (order.has_drain())
@@ -101,14 +102,14 @@ class Worker {
     engine_.when_drained(std::move(on_drained));
   }
 
-  void serve(std::uint64_t client, Descriptor socket, bool is_plain) {
+  void serve(std::uint64_t client, Descriptor socket, bool is_plain, Parts parts) {
     if (is_plain || sessions_.empty()) is_plain ? reuse_memory_of_frames() : keep_large_blocks_apart();
     Receipt departure = make_receipt([this, client] {
       wire::Report report;
       report.set_departed(client);
       supervisor_.send(report);
     });
-    sessions_[client] = Session::start({loop_, engine_, workshop_}, std::move(socket), is_plain,
+    sessions_[client] = Session::start({loop_, engine_, workshop_, parts}, std::move(socket), is_plain,
                                        std::move(departure), [this, client] { see_off(client); });
     last_jobs_ = nullptr;
   }

@@ -68,6 +68,8 @@ std::shared_ptr<LoadedProgram> Workshop::load(ProgramId id, std::shared_ptr<cons
   for (std::size_t index = 0; index < binary->kernels.size(); ++index) {
     Kernel& kernel = program->program->kernel(index);
     program->kernels.push_back({KernelLayout(id, index, *kernel.signature, kernel.limits), &kernel});
+    if (binary->block_tie(index).empty() && !kernel.limits.required_block[0])
+      program->kernels.back().tuner = std::make_unique<Tuner>(kernel, device_.traits());
   }
   return program;
 }
@@ -135,11 +137,13 @@ std::shared_ptr<Region> Workshop::pin(Descriptor memfd, Receipt receipt) {
   return own(Region{nullptr, std::move(mapping), device_.pin(pages)}, true);
 }
 
-std::shared_ptr<QueueResources> Workshop::open_queue(Descriptor ring, std::uint32_t priority,
+std::shared_ptr<QueueResources> Workshop::open_queue(Descriptor ring, std::uint32_t priority, Parts parts,
                                                      Receipt receipt) {
   SharedMemory memory = SharedMemory::adopt(std::move(ring), sizeof(RingLayout));
   auto& word = memory.as<RingLayout>().header.finished;
-  auto stream = priority ? forwarder().create_stream(word, priority) : device_.create_stream(word);
+  auto stream = parts.count ? device_.create_stream_on(parts, word)
+                : priority  ? forwarder().create_stream(word, priority)
+                            : device_.create_stream(word);
   return own(QueueResources{std::move(receipt), std::move(memory), std::move(stream)}, true);
 }
 

@@ -42,6 +42,8 @@ struct ConnectOptions {
   std::optional<std::chrono::nanoseconds> timeout;
   // How long jobs and calls wait for a daemon that has gone away: by default 30 seconds.
   std::optional<std::chrono::nanoseconds> reconnect;
+  // Compute units that no other client with `units` gets; 0 for the whole device. By default LULL_UNITS.
+  std::optional<std::uint32_t> units;
 };
 
 class LULL_API Client {

@@ -9,6 +9,21 @@
 #include "proto/environment.hpp"
 
 namespace lull::remote {
+namespace {
+
+// Programs size their work by the count of units. A share is not split further.
+Answers narrowed_to(cl_uint units, Answers answers) {
+  if (!units) return answers;
+  const auto set = [&](cl_uint name, auto value) {
+    answers[name].assign(reinterpret_cast<const char*>(&value), sizeof value);
+  };
+  set(CL_DEVICE_MAX_COMPUTE_UNITS, units);
+  set(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, cl_uint(0));
+  set(CL_DEVICE_PARTITION_PROPERTIES, cl_device_partition_property(0));
+  return answers;
+}
+
+}  // namespace
 
 cl_int status_of(const std::exception& error) {
   const auto* own = dynamic_cast<const Error*>(&error);
@@ -23,6 +38,7 @@ std::vector<PlatformDescription> find_platforms() {
   if (std::getenv(worker_variable)) return {};
   wire::Hello hello = detail::hello_for({});
   hello.set_wants_platforms(true);
+  const cl_uint units = hello.units();
   wire::cl::Platforms found;
   if (!found.ParseFromString(detail::DaemonLink(std::move(hello), true).platforms()))
     fail(ErrorCode::protocol, "the daemon's list of platforms is malformed");
@@ -30,7 +46,7 @@ std::vector<PlatformDescription> find_platforms() {
   for (const wire::cl::Platform& platform : found.platforms()) {
     platforms.push_back({from_wire(platform.answers())});
     for (const wire::cl::Device& device : platform.devices())
-      platforms.back().devices.push_back({device.id(), "", from_wire(device.answers())});
+      platforms.back().devices.push_back({device.id(), "", narrowed_to(units, from_wire(device.answers()))});
   }
   return platforms;
 }

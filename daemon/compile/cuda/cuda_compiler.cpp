@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "daemon/compile/build_failure.hpp"
+#include "daemon/compile/cuda/block_ties.hpp"
 #include "daemon/compile/cuda/cubin.hpp"
 #include "daemon/compile/cuda/definitions.hpp"
 #include "daemon/compile/cuda/fusion/nvrtc_assembler.hpp"
@@ -80,6 +81,7 @@ class CudaCompiler : public Compiler {
     add_scopes(definitions, binary.kernels);
     probe_types(source, request.options, binary.kernels);
     for (Signature& kernel : binary.kernels) add_parameter_names(definitions, kernel);
+    binary.block_ties = find_block_ties(binary.ptx, binary.kernels);
     return binary;
   }
 
@@ -102,7 +104,9 @@ class CudaCompiler : public Compiler {
     // The assembler refuses all but ASCII, even in comments.
     std::ranges::replace_if(
         ptx, [](char c) { return (c & 0x80) != 0; }, '?');
-    return {.image = assemble(ptx, name), .ptx = ptx, .kernels = read_ptx_signatures(ptx)};
+    Binary binary{.image = assemble(ptx, name), .ptx = ptx, .kernels = read_ptx_signatures(ptx)};
+    binary.block_ties = find_block_ties(ptx, binary.kernels);
+    return binary;
   }
 
   std::string assemble(const std::string& ptx, const std::string& name) const {

@@ -1,5 +1,6 @@
 #include "daemon/compile/opencl/opencl_compiler.hpp"
 
+#include "daemon/compile/opencl/block_ties.hpp"
 #include "daemon/compile/opencl/signatures.hpp"
 
 namespace lull::daemon {
@@ -30,6 +31,7 @@ class OpenclCompiler : public Compiler {
     // Asking costs PoCL 50 ms for each kernel, but it loads its binary over ten times faster than it finds a
     // source in its own cache, and kernels run as fast.
     if (!binary.kernels.empty()) binary.image = image_of(built.program.get());
+    binary.block_ties = find_block_ties(source, binary.kernels);
     return binary;
   }
 

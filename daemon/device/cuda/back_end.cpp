@@ -43,6 +43,7 @@ wire::Device describe(int index) {
   description.set_is_gpu(true);
   description.set_memory_bytes(memory);
   description.set_compute_units(attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT));
+  describe_parts(device, description);
   return description;
 }
 
@@ -81,6 +82,10 @@ class CudaDevice final : public Device {
   std::unique_ptr<Memory> pin(std::span<std::byte> pages) override { return pin_host_memory(pages); }
   std::unique_ptr<Stream> create_stream(std::atomic<std::uint64_t>& completion_word) override {
     return make_stream(completion_word, idle_kernel_, *chains_);
+  }
+  std::unique_ptr<Stream> create_stream_on(Parts parts,
+                                           std::atomic<std::uint64_t>& completion_word) override {
+    return make_stream(completion_word, idle_kernel_, *chains_, green_context(device_, parts));
   }
 
  private:

@@ -6,6 +6,8 @@
 
 #include "daemon/compile/cuda/cubin.hpp"
 #include "daemon/compile/cuda/nvrtc.hpp"
+#include "daemon/compile/cuda/spills.hpp"
+#include "proto/lull.pb.h"
 
 namespace lull::daemon::cuda {
 namespace {
@@ -45,6 +47,35 @@ LaunchLimits limits_of(CUdevice device, CUfunction function) {
                           function_attribute(function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)};
 }
 
+// With room for `remarks`, the assembler also tells what each function needs.
+std::string run_assembler(const std::string& ptx, std::string* remarks) {
+  std::array<char, 16384> log{};
+  std::vector options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  std::vector<void*> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
+  if (remarks) {
+    options.insert(options.end(),
+                   {CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, CU_JIT_LOG_VERBOSE});
+    values.insert(values.end(),
+                  {remarks->data(), reinterpret_cast<void*>(remarks->size()), reinterpret_cast<void*>(1)});
+  }
+  CUlinkState state = nullptr;
+  check(current().cuLinkCreate(options.size(), options.data(), values.data(), &state),
+        "start the PTX compiler");
+  const Owned<CUlinkState> linker(state);
+
+  void* image = nullptr;
+  std::size_t size = 0;
+  CUresult status = current().cuLinkAddData(state, CU_JIT_INPUT_PTX, const_cast<char*>(ptx.c_str()),
+                                            ptx.size() + 1, "ptx", 0, nullptr, nullptr);
+  if (status == CUDA_SUCCESS) status = current().cuLinkComplete(state, &image, &size);
+  if (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
+    fail(ErrorCode::compile_failed, "{}\nThe PTX is newer than the driver, which supports CUDA {}.",
+         log.data(), driver_version());
+  if (status != CUDA_SUCCESS && log.front()) fail(ErrorCode::compile_failed, "{}", log.data());
+  check(status, "compile PTX");
+  return {static_cast<const char*>(image), size};
+}
+
 class Module final : public Program {
  public:
   Module(CUdevice device, const Binary& binary, std::function<void(CUmodule)> before_unloading)
@@ -75,13 +106,37 @@ class Module final : public Program {
 
 }  // namespace
 
-Function::Function(CUdevice device, CUmodule module, const std::string& symbol) : module(module) {
+Function::Function(CUdevice device, CUmodule module, const std::string& symbol)
+    : device(device), module(module) {
   check(current().cuModuleGetFunction(&handle, module, symbol.c_str()), "find kernel " + symbol);
   limits = limits_of(device, handle);
   // Without this, launches stop at 48 KiB.
   check(current().cuFuncSetAttribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                      int(limits.shared_bytes)),
         "allow a kernel its shared memory");
+}
+
+void Function::measure(const Binary& binary, wire::Inspection& inspection) const {
+  inspection.set_registers(function_attribute(handle, CU_FUNC_ATTRIBUTE_NUM_REGS));
+  inspection.set_private_bytes(function_attribute(handle, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES));
+  inspection.set_shared_bytes(function_attribute(handle, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
+  const int threads = int(inspection.suggested_block());
+  if (int blocks = 0; !current().cuOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, handle, threads, 0))
+    inspection.set_occupancy(double(blocks * threads) /
+                             attribute(device, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR));
+
+  // Spills go to local memory. What part of it they are, only the assembler tells.
+  if (inspection.private_bytes() == 0) return inspection.set_spill_bytes(0);
+  if (binary.ptx.empty()) return;
+  std::string remarks(1 << 20, '\0');
+  try {
+    run_assembler(binary.ptx, &remarks);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::compile_failed) throw;
+  }
+  // Given other options, the assembler may have made another kernel than ours.
+  const std::optional<Spills> spills = read_spills(remarks, signature->symbol);
+  if (spills && spills->registers == inspection.registers()) inspection.set_spill_bytes(spills->stored_bytes);
 }
 
 CUDA_KERNEL_NODE_PARAMS launch_parameters(CUfunction function, const Shape& shape, void** values) {
@@ -104,27 +159,7 @@ void launch_kernel(const CUDA_KERNEL_NODE_PARAMS& parameters, CUstream stream) {
       "launch the kernel");
 }
 
-std::string assemble(const std::string& ptx) {
-  std::array<char, 16384> log{};
-  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
-  CUlinkState state = nullptr;
-  check(current().cuLinkCreate(options.size(), options.data(), values.data(), &state),
-        "start the PTX compiler");
-  const Owned<CUlinkState> linker(state);
-
-  void* image = nullptr;
-  std::size_t size = 0;
-  CUresult status = current().cuLinkAddData(state, CU_JIT_INPUT_PTX, const_cast<char*>(ptx.c_str()),
-                                            ptx.size() + 1, "ptx", 0, nullptr, nullptr);
-  if (status == CUDA_SUCCESS) status = current().cuLinkComplete(state, &image, &size);
-  if (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
-    fail(ErrorCode::compile_failed, "{}\nThe PTX is newer than the driver, which supports CUDA {}.",
-         log.data(), driver_version());
-  if (status != CUDA_SUCCESS && log.front()) fail(ErrorCode::compile_failed, "{}", log.data());
-  check(status, "compile PTX");
-  return {static_cast<const char*>(image), size};
-}
+std::string assemble(const std::string& ptx) { return run_assembler(ptx, nullptr); }
 
 Owned<CUmodule> load_module(const std::string& image) {
   CUmodule module = nullptr;

@@ -12,6 +12,9 @@ class Function final : public Kernel {
   // Stalls the context.
   Function(CUdevice device, CUmodule module, const std::string& symbol);
 
+  void measure(const Binary& binary, wire::Inspection& inspection) const override;
+
+  CUdevice device;
   CUmodule module;
   CUfunction handle = nullptr;
 };

@@ -34,13 +34,14 @@ class Event final : public Fence {
 
 class CudaStream final : public Stream {
  public:
-  CudaStream(std::atomic<std::uint64_t>* completion_word, CUfunction idle_kernel, Chains& chains)
-      : idle_kernel_(idle_kernel), chains_(chains) {
+  CudaStream(std::atomic<std::uint64_t>* completion_word, CUfunction idle_kernel, Chains& chains,
+             std::shared_ptr<GreenContext> share)
+      : idle_kernel_(idle_kernel), chains_(chains), share_(std::move(share)) {
     if (completion_word) completion_word_.emplace(completion_word, sizeof *completion_word);
   }
 
   std::unique_ptr<Stream> sibling() override {
-    return std::make_unique<CudaStream>(nullptr, idle_kernel_, chains_);
+    return std::make_unique<CudaStream>(nullptr, idle_kernel_, chains_, share_);
   }
 
   void launch(const Launch& launch) override { launch_kernel(parameters_.of(launch), stream_.get()); }
@@ -49,7 +50,11 @@ class CudaStream final : public Stream {
     static_cast<FusedFunction&>(fusion).launch(jobs, stream_.get());
   }
 
-  void launch_chain(std::span<const Launch> jobs) override { chains_.launch(jobs, stream_.get()); }
+  void launch_chain(std::span<const Launch> jobs) override {
+    // A graph's kernels run where the graph was made, whatever the stream.
+    if (share_) fail(ErrorCode::invalid_argument, "a graph would leave the client's units");
+    chains_.launch(jobs, stream_.get());
+  }
 
   void copy(const Range& from, const Range& to) override {
     for (std::uint64_t done = 0; done < from.size;) {
@@ -104,7 +109,8 @@ class CudaStream final : public Stream {
   std::optional<Registration> completion_word_;
   CUfunction idle_kernel_;
   Chains& chains_;
-  Owned<CUstream> stream_ = new_stream();
+  const std::shared_ptr<GreenContext> share_;  // null for the whole card
+  Owned<CUstream> stream_ = share_ ? share_->new_stream() : new_stream();
   Owned<CUevent> timer_start_;
   Parameters parameters_;
   std::vector<CUstreamBatchMemOpParams> writes_;
@@ -113,8 +119,8 @@ class CudaStream final : public Stream {
 }  // namespace
 
 std::unique_ptr<Stream> make_stream(std::atomic<std::uint64_t>& completion_word, CUfunction idle_kernel,
-                                    Chains& chains) {
-  return std::make_unique<CudaStream>(&completion_word, idle_kernel, chains);
+                                    Chains& chains, std::shared_ptr<GreenContext> share) {
+  return std::make_unique<CudaStream>(&completion_word, idle_kernel, chains, std::move(share));
 }
 
 }  // namespace lull::daemon::cuda

@@ -92,6 +92,13 @@ wire::Device describe(cl_device_id device, int index) {
   description.set_is_gpu(!is_cpu(device));
   description.set_memory_bytes(device_info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE));
   description.set_compute_units(device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
+  // A driver for OpenCL 1.1 refuses the query.
+  std::array<cl_device_partition_property, 16> ways{};
+  driver().clGetDeviceInfo(device, CL_DEVICE_PARTITION_PROPERTIES, sizeof ways, ways.data(), nullptr);
+  if (std::ranges::count(ways, CL_DEVICE_PARTITION_BY_COUNTS)) {
+    description.set_parts(description.compute_units());
+    description.set_units_in_part(1);
+  }
   return description;
 }
 

@@ -2,6 +2,7 @@
 
 #include "daemon/compile/opencl/opencl_compiler.hpp"
 #include "daemon/device/opencl/platforms.hpp"
+#include "proto/lull.pb.h"
 
 namespace lull::daemon::opencl {
 namespace {
@@ -33,6 +34,10 @@ class BuiltProgram final : public Program {
       function.handle = create("load a kernel", driver().clCreateKernel, program_.get(),
                                function.signature->symbol.c_str());
       function.limits = limits_of(context.device, function.handle.get());
+      function.device = context.device;
+      const auto step = info<std::size_t>(driver().clGetKernelWorkGroupInfo, function.handle.get(),
+                                          context.device, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE);
+      function.block_step = std::max<std::uint32_t>(step, 1);
     }
   }
 
@@ -44,6 +49,15 @@ class BuiltProgram final : public Program {
 };
 
 }  // namespace
+
+void Function::measure(const Binary& /*binary*/, wire::Inspection& inspection) const {
+  // Asking the kernel again would count the `local` arguments of its last job too.
+  inspection.set_shared_bytes(device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE) - limits.shared_bytes);
+  // PoCL gives one answer for every kernel.
+  if (!is_cpu(device))
+    inspection.set_private_bytes(
+        info<cl_ulong>(driver().clGetKernelWorkGroupInfo, handle.get(), device, CL_KERNEL_PRIVATE_MEM_SIZE));
+}
 
 std::unique_ptr<Program> load_program(const Context& context, const Binary& binary) {
   return std::make_unique<BuiltProgram>(context, binary);

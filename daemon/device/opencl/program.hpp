@@ -7,6 +7,9 @@ namespace lull::daemon::opencl {
 
 class Function final : public Kernel {
  public:
+  void measure(const Binary& binary, wire::Inspection& inspection) const override;
+
+  cl_device_id device = nullptr;
   Owned<cl_kernel> handle;
 };
 

@@ -42,6 +42,7 @@ void run(const RunOptions& options, Format /*format*/) {
   }
 }
 
+void inspect(const RunOptions& /*options*/, Format /*format*/) {}
 void status(Format /*format*/) {}
 void devices(Format /*format*/) {}
 void stop() {}

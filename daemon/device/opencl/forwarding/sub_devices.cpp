@@ -21,6 +21,15 @@ cl_device_id sub_device(cl_device_id device, std::string_view path) {
     path = {end, path.end()};
     return number;
   };
+  if (constexpr std::string_view share = "/units"; path.starts_with(share)) {
+    path.remove_prefix(share.size());
+    const cl_device_partition_property first = next_number();
+    std::vector<cl_device_partition_property> counts{CL_DEVICE_PARTITION_BY_COUNTS};
+    // The driver deals units out in order, so one sub-device stands in for those before ours.
+    if (first) counts.push_back(first);
+    counts.push_back(next_number());
+    return partition(device, std::move(counts)).back().release();
+  }
   while (!path.empty()) {
     const std::size_t index = next_number();
     std::vector<cl_device_partition_property> properties;
