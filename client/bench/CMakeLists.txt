@@ -38,6 +38,7 @@ add_executable(lull-bench
   report_json.cpp
   rows/back_to_back.cpp
   rows/batching.cpp
+  rows/block_sizes.cpp
   rows/crowd.cpp
   rows/drop_in.cpp
   rows/idle.cpp
@@ -46,13 +47,16 @@ add_executable(lull-bench
   rows/stalls.cpp
   rows/start_up.cpp
   rows/transfers.cpp
+  rows/units.cpp
   rows/waiting.cpp
   setup.cpp
   sides.cpp
   tiny_jobs.cpp
   tiny_work.cpp)
 target_include_directories(lull-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(lull-bench PRIVATE LULL_BIN_TO_LIBEXEC="${bin_to_libexec}")
+file(RELATIVE_PATH bin_to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
+target_compile_definitions(lull-bench PRIVATE LULL_BIN_TO_LIBEXEC="${bin_to_libexec}"
+  LULL_BIN_TO_KERNELS="${bin_to_data}/lull/kernels")
 target_link_libraries(lull-bench PRIVATE lull::client lull_drop_in lull_bench_direct CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(lull-bench lull_opencl first-result-lull first-result-direct)
 install(TARGETS lull-bench)

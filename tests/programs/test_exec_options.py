@@ -57,3 +57,16 @@ def test_programs_of_one_group_share_a_worker(lull, daemon, prefix):
     assert worker["group"] == "g"
     served = {client["pid"] for client in status["clients"] if client["worker_pid"] == worker["pid"]}
     assert served == {first.pid, second.pid}
+
+
+def test_units_are_what_the_program_sees_and_gets(lull, prefix):
+    program = f"""
+import subprocess, pyopencl as cl
+(device,) = cl.get_platforms()[0].get_devices()
+queue = cl.CommandQueue(cl.Context([device]))
+cl.enqueue_copy(queue, cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, 4), b"lull")
+assert (device.max_compute_units, device.partition_max_sub_devices) == (1, 0)
+subprocess.run(["{prefix}/bin/lull", "status", "--json"], check=True)
+"""
+    told = succeeds(lull("exec", "--device", "cpu", "--units", 1, "/usr/bin/python3", "-c", program))
+    assert [worker["device"].split("/")[1] for worker in json.loads(told)["workers"]] == ["units:0+1"]

@@ -28,6 +28,8 @@ Findings measure_drop_in_round_trip(const Setup& setup);
 Findings measure_drop_in_reads(const Setup& setup);
 Findings measure_drop_in_transfers(const Setup& setup);
 Findings measure_stalls(const Setup& setup);
+Findings measure_block_sizes(const Setup& setup);
+Findings measure_units(const Setup& setup);
 Findings measure_scale(const Setup& setup);
 
 struct Row {
@@ -66,6 +68,8 @@ inline constexpr std::array all_rows{
     Row{"20", "A neighbour acts during a long kernel", measure_stalls, Row::Runs::on_cuda},
     drop_in_row("reads", "An OpenCL program reads after each tiny kernel", measure_drop_in_reads),
     drop_in_row("copies", "An OpenCL program's blocking transfers", measure_drop_in_transfers),
+    Row{"blocks", "The automatic work-group size", measure_block_sizes, Row::Runs::if_named},
+    Row{"units", "Two shares of the device at once", measure_units, Row::Runs::if_named},
     Row{"scale", "Growth with jobs, clients, queues and buffers", measure_scale, Row::Runs::if_named},
 };
 

@@ -1,0 +1,1 @@
+lull_add_test(tuning_tests SOURCES tuning_test.cpp LIBRARIES lull_test_daemon)
