@@ -80,19 +80,24 @@ def test_a_prime_count_of_items_gets_a_warning(lull):
 
 
 @pytest.mark.private_daemon
-def test_other_sizes_are_tried_only_when_none_is_named(lull, daemon):
+def test_other_sizes_are_tried_and_give_the_same_bytes(lull, daemon):
     def sizes_compiled():
-        return {path.name.split("-")[0] for path in Path(daemon.env["XDG_CACHE_HOME"]).rglob("k/*-1-1*")} - {"0"}
+        return {path.name.split("-")[0] for path in Path(daemon.env["XDG_CACHE_HOME"]).rglob("k/*-1-1*")} - {
+            "0"
+        }
 
-    took = json.loads(succeeds(run_plain(lull, 1 << 20, "--block", 128, "--json", "--repeat", 5)))
-    repeat = int(1.5 / took["kernel_seconds"]) + 60
-    succeeds(run_plain(lull, 1 << 20, "--block", 128, "--repeat", repeat // 2))
-    assert sizes_compiled() == {"128"}
-    named = Path("a.bin").read_bytes()
-    succeeds(run_plain(lull, 1 << 20, "--repeat", repeat // 2))
-    assert Path("a.bin").read_bytes() == named
-    succeeds(run_plain(lull, 1 << 20, "--repeat", repeat))
-    assert "1024" in sizes_compiled()
+    def result_of(*options):
+        succeeds(run_plain(lull, 1 << 20, *options))
+        return Path("a.bin").read_bytes()
+
+    repeat = 32
+    while len(sizes_compiled()) < 2:
+        repeat *= 2
+        assert repeat < 10000, "no second size was tried"
+        automatic = result_of("--repeat", repeat)
+    before = sizes_compiled()
+    assert result_of("--repeat", repeat, "--block", 128) == automatic
+    assert sizes_compiled() == before | {"128"}
 
 
 def test_units_narrow_the_device_and_wrong_counts_are_refused(lull, daemon):

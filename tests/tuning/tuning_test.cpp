@@ -96,7 +96,7 @@ class Units : public OnDevice {
   }
 
   static pid_t worker_of(const std::string& name) {
-    const Status now = status();
+    const Status now = daemon_status();
     for (const Status::Client& client : now.clients)
       if (client.name == name) return client.worker_pid;
     return 0;
