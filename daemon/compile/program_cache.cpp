@@ -14,7 +14,7 @@ namespace {
 using SharedBinary = std::shared_ptr<const Binary>;
 
 // Raise the number whenever lull would make another `Binary` of the same source.
-constexpr std::string_view revision = LULL_VERSION " 3";
+constexpr std::string_view revision = LULL_VERSION " 4";
 
 // Covers what the client sent, and so none of the headers.
 Hash hash_of(const Source& source) {

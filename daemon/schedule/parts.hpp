@@ -13,7 +13,7 @@ struct Parts {
   std::uint32_t first = 0;
   std::uint32_t count = 0;
 
-  auto operator<=>(const Parts&) const = default;
+  auto operator<=>(const Parts&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // The shortest free run that has at least `wanted` parts, or else the longest that there is.

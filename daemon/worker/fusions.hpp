@@ -21,7 +21,7 @@ class Fusions : public std::enable_shared_from_this<Fusions> {
     std::uint32_t grid_z;  // its jobs' count of blocks along z
     std::uint32_t table_bytes;
 
-    auto operator<=>(const Variant&) const = default;
+    auto operator<=>(const Variant&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
   // `build` returns at once, and sees to it that `add` is called unless the kernel cannot be fused.

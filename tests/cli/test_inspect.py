@@ -19,9 +19,9 @@ def inspect(lull, language):
 
 
 def test_the_samples_are_described(inspect, samples, language):
-    (saxpy,) = inspect(samples / f"saxpy.{language}")
-    (blur,) = inspect(samples / f"blur.{language}")
-    (matmul,) = inspect(samples / f"matmul.{language}")
+    (saxpy,) = inspect(samples / f"saxpy.{language}", "-DLULL_TUNE")
+    (blur,) = inspect(samples / f"blur.{language}", "-D", "LULL_TUNE")
+    (matmul,) = inspect(samples / f"matmul.{language}", "-DLULL_TUNE")
 
     assert [each["name"] for each in saxpy["parameters"]] == ["a", "x", "y", "n"]
     assert (saxpy["shared_bytes"], saxpy["why_not_tuned"], blur["why_not_tuned"]) == (0, None, None)
@@ -94,9 +94,9 @@ def test_other_sizes_are_tried_and_give_the_same_bytes(lull, daemon):
     while len(sizes_compiled()) < 2:
         repeat *= 2
         assert repeat < 10000, "no second size was tried"
-        automatic = result_of("--repeat", repeat)
+        automatic = result_of("--repeat", repeat, "-DLULL_TUNE")
     before = sizes_compiled()
-    assert result_of("--repeat", repeat, "--block", 128) == automatic
+    assert result_of("--repeat", repeat, "-DLULL_TUNE", "--block", 128) == automatic
     assert sizes_compiled() == before | {"128"}
 
 

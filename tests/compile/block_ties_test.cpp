@@ -34,17 +34,15 @@ TEST_F(BlockTies, NoWayOfWritingHidesAnOpenclTie) {
            "kernel void k(local int* a) {}",
            "kernel void k(global int* a) { atomic_inc(a); }",
            "kernel void k(global int* a) { *a = sub_group_any(1); }",
-           "int g(void) { return get_local_size(0); } int f(void) { return g(); } kernel void k(global int* "
-           "a) { *a = f(); }",
+           "int g() { return get_local_size(0); } int f() { return g(); } kernel void k() { f(); }",
            "#define ID(of) get_lo##of##_id(0)\nkernel void k(global int* a) { *a = ID(cal); }",
            "#define MAKE(name) kernel void name(global int* a)\nMAKE(k) { barrier(0); }",
            "#define f k\nkernel void f(global int* a) { barrier(0); }",
            "kernel __attribute__((vec_type_hint(int))) void k(global int* a) { barrier(0); }",
            "kernel void k(global int* a) { barr\\\nier(0); }",
            "kernel void k(global int* a) {\n#include \"body.h\"\n}",
-           "kernel void k(global int* a) {\n#if 0\n}\n#endif\nif (a) { barrier(0); }\n#if 0\n{\n#endif\n}",
-           "#define __CUDACC__\n#ifdef __CUDACC__\n#define N get_group_id(0)\n#endif\nkernel void k(global "
-           "int* a) { *a = N; }",
+           "kernel void k() {\n#if 0\n}\n#endif\nif (1) { barrier(0); }\n#if 0\n{\n#endif\n}",
+           "#define __CUDACC__\n#ifdef __CUDACC__\n#define N barrier(0)\n#endif\nkernel void k() { N; }",
        })
     EXPECT_NE(opencl_tie(text), "") << text;
 }
@@ -69,7 +67,8 @@ TEST_F(BlockTies, CudaKernelsMayUseOnlyTheGlobalIndexAndSize) {
       K(tied_barrier, a[i] = 1; __syncthreads(); a[i] += a[n])
       K(tied_warp, a[i] = __shfl_xor_sync(~0U, a[i], 1))
       K(tied_atomic, atomicAdd(a, 0.1f * i))
-      K(tied_print, printf("%d", i)))"));
+      K(tied_print, printf("%d", i)))",
+                                                                             {"-DLULL_TUNE"}));
   ASSERT_EQ(binary.kernels.size(), 14U);
   for (std::size_t index = 0; index < binary.kernels.size(); ++index)
     EXPECT_EQ(binary.block_tie(index).empty(), binary.kernels[index].name.starts_with("free"))

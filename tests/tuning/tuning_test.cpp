@@ -6,6 +6,7 @@
 
 #include "tests/support/errors.hpp"
 #include "tests/support/on_device.hpp"
+#include "tests/support/private_daemon.hpp"
 
 namespace lull::test {
 namespace {
@@ -46,12 +47,20 @@ class Tuning : public OnDevice {
       worked += queue.submit(kernel, shape, one, other, turns).times().running.value_or(worked.zero());
     return jobs;
   }
+  Kernel asking_for_it(std::string_view name) const {
+    const std::string folder = prefix() / "share/lull/kernels";
+    return gpu()
+        .compile(source, {.language = is_cuda() ? Language::cuda : Language::opencl,
+                          .options = {"-DLULL_TUNE", "-I" + folder, "-include", "portable.h"}})
+        .kernel(name);
+  }
   unsigned turns() const { return is_gpu() ? 20000 : 100; }
 };
 LULL_ON_EVERY_DEVICE(Tuning);
 
 TEST_P(Tuning, EveryItemOfEveryJobRunsOnceWhileSizesAreTried) {
-  const Kernel kernel = compile(source).kernel("count");
+  EXPECT_THAT(compile(source).kernel("count").inspect().why_not_tuned, testing::HasSubstr("-DLULL_TUNE"));
+  const Kernel kernel = asking_for_it("count");
   ASSERT_EQ(kernel.inspect().why_not_tuned, "");
   // Blocks of 64 or more along x, or of 16 along y, would reach the spare elements.
   constexpr std::size_t width = 32UL * 9, height = 8UL * 25, items = width * height;
@@ -62,7 +71,7 @@ TEST_P(Tuning, EveryItemOfEveryJobRunsOnceWhileSizesAreTried) {
 }
 
 TEST_P(Tuning, AKernelThatCanSeeItsBlockKeepsOneSize) {
-  const Kernel kernel = compile(source).kernel("note_size");
+  const Kernel kernel = asking_for_it("note_size");
   EXPECT_NE(kernel.inspect().why_not_tuned, "");
   constexpr std::size_t items = 1 << 16;
   const auto changes = gpu().buffer<unsigned>(items), sizes = gpu().buffer<unsigned>(2 * items);

@@ -81,8 +81,9 @@ class Bench {
   std::size_t cells() const { return std::size_t(side()) * side(); }
 
   Program sample(const std::string& name) const {
-    return side_.client.compile_file(installed_file(LULL_BIN_TO_KERNELS) /
-                                     (name + (side_.setup.is_cuda() ? ".cu" : ".cl")));
+    return side_.client.compile_file(
+        installed_file(LULL_BIN_TO_KERNELS) / (name + (side_.setup.is_cuda() ? ".cu" : ".cl")),
+        {.options = {"-DLULL_TUNE"}});
   }
 
   Work work_for(const Kernel& kernel) const {
@@ -141,9 +142,9 @@ class Bench {
 
   const LullSide& side_;
   Queue queue_ = side_.client.queue({.timed = true});
-  Program new_program_ =
-      side_.client.compile_file(side_.setup.write_source("sizes", new_kernels),
-                                {.options = {"-I" + installed_file(LULL_BIN_TO_KERNELS).string()}});
+  Program new_program_ = side_.client.compile_file(
+      side_.setup.write_source("sizes", new_kernels),
+      {.options = {"-DLULL_TUNE", "-I" + installed_file(LULL_BIN_TO_KERNELS).string()}});
   Buffer<float> in_ = side_.client.buffer<float>(cells());
   Buffer<float> out_ = side_.client.buffer<float>(cells());
 };

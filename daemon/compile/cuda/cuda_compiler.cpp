@@ -11,6 +11,7 @@
 #include "daemon/compile/cuda/nvrtc.hpp"
 #include "daemon/compile/cuda/ptx.hpp"
 #include "daemon/compile/cuda/type_probe.hpp"
+#include "daemon/compile/tuning_option.hpp"
 
 namespace lull::daemon {
 namespace {
@@ -81,7 +82,7 @@ class CudaCompiler : public Compiler {
     add_scopes(definitions, binary.kernels);
     probe_types(source, request.options, binary.kernels);
     for (Signature& kernel : binary.kernels) add_parameter_names(definitions, kernel);
-    binary.block_ties = find_block_ties(binary.ptx, binary.kernels);
+    note_block_ties(binary, source, [&] { return find_block_ties(binary.ptx, binary.kernels); });
     return binary;
   }
 
@@ -105,7 +106,7 @@ class CudaCompiler : public Compiler {
     std::ranges::replace_if(
         ptx, [](char c) { return (c & 0x80) != 0; }, '?');
     Binary binary{.image = assemble(ptx, name), .ptx = ptx, .kernels = read_ptx_signatures(ptx)};
-    binary.block_ties = find_block_ties(ptx, binary.kernels);
+    binary.block_ties.assign(binary.kernels.size(), "it came as PTX, which takes no -DLULL_TUNE");
     return binary;
   }
 

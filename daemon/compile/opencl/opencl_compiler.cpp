@@ -2,6 +2,7 @@
 
 #include "daemon/compile/opencl/block_ties.hpp"
 #include "daemon/compile/opencl/signatures.hpp"
+#include "daemon/compile/tuning_option.hpp"
 
 namespace lull::daemon {
 namespace {
@@ -31,7 +32,7 @@ class OpenclCompiler : public Compiler {
     // Asking costs PoCL 50 ms for each kernel, but it loads its binary over ten times faster than it finds a
     // source in its own cache, and kernels run as fast.
     if (!binary.kernels.empty()) binary.image = image_of(built.program.get());
-    binary.block_ties = find_block_ties(source, binary.kernels);
+    note_block_ties(binary, source, [&] { return find_block_ties(source, binary.kernels); });
     return binary;
   }
 
