@@ -31,6 +31,7 @@ struct Options {
   bool is_on_demand = false;
   std::string worker_device;
   std::string back_end_to_discover;
+  bool is_thermometer = false;
 };
 
 void declare(CLI::App& app, Options& options) {
@@ -54,6 +55,7 @@ void declare(CLI::App& app, Options& options) {
   app.add_flag("--on-demand", options.is_on_demand)->group("");
   app.add_option("--worker", options.worker_device)->group("");
   app.add_option("--discover", options.back_end_to_discover)->group("");
+  app.add_flag("--thermometer", options.is_thermometer)->group("");
 }
 
 Duration to_duration(double seconds) {
@@ -162,6 +164,10 @@ int run(int count, char** words) {
   set_log_level(options.log_level);
 
   if (!options.worker_device.empty()) run_worker(options.worker_device, settings_from_supervisor());
+  if (options.is_thermometer) {
+    run_thermometer();
+    return 0;
+  }
   if (!options.back_end_to_discover.empty()) {
     run_discovery(options.back_end_to_discover);
   } else {

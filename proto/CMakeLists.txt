@@ -21,6 +21,7 @@ add_library(lull_proto STATIC
   sleep.cpp
   source.cpp
   spawn.cpp
+  terms.cpp
   text.cpp
   vigil.cpp)
 lull_add_messages(lull_proto lull.proto)

@@ -38,7 +38,7 @@ struct Place {
   std::uint64_t size = 0;
 };
 
-// The last three are in opencl_records.hpp.
+// Dispatch, box and fill are in opencl_records.hpp.
 enum class RecordKind : std::uint8_t {
   launch = 1,
   copy = 2,
@@ -46,7 +46,8 @@ enum class RecordKind : std::uint8_t {
   after = 4,
   dispatch = 5,
   box = 6,
-  fill = 7
+  fill = 7,
+  until = 8
 };
 
 struct RecordHeader {
@@ -86,6 +87,14 @@ struct AfterRecord {
   std::uint64_t sequence = 0;
 };
 
+// Holds back this queue's later records until a time on lull's Clock.
+struct UntilRecord {
+  RecordHeader header{sizeof(UntilRecord), RecordKind::until, 1};
+  std::uint32_t reserved = 0;
+  std::int64_t nanoseconds = 0;
+};
+
+static_assert(sizeof(UntilRecord) == sizeof(AfterRecord));
 static_assert(sizeof(Place) == 16 && sizeof(RecordHeader) == 20 && sizeof(LaunchRecord) == 72);
 static_assert(sizeof(CopyRecord) == 56 && sizeof(ZeroRecord) == 40 && sizeof(AfterRecord) == 32);
 

@@ -29,7 +29,7 @@ def running_daemon(prefix, *options, settings="", **variables):
         (config := Path(folder, "lulld.toml")).write_text(settings)
         own_settings = [] if "--config" in options else ["--config", config]
         command = [prefix / "bin/lulld", "--socket", socket, *own_settings, *options]
-        process = subprocess.Popen(command, env=env | variables)
+        process = subprocess.Popen(command, env=env | {"XDG_CONFIG_HOME": f"{folder}/config"} | variables)
         try:
             eventually(lambda: socket.exists() or process.poll() is not None)
             assert process.poll() in (None, 0), "lulld failed before it listened"

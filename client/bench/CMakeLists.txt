@@ -44,10 +44,12 @@ add_executable(lull-bench
   rows/idle.cpp
   rows/pipeline.cpp
   rows/scale.cpp
+  rows/shares.cpp
   rows/stalls.cpp
   rows/start_up.cpp
   rows/transfers.cpp
   rows/units.cpp
+  rows/urgent.cpp
   rows/waiting.cpp
   setup.cpp
   sides.cpp

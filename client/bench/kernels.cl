@@ -38,6 +38,18 @@ KERNEL void hold(GLOBAL ulong* record, ulong ticks, uint jitter_percent) {
   record[0] = job + 1;
 }
 
+// Each block stays for a while. The last one counts the job.
+KERNEL void occupy(GLOBAL uint* jobs, ulong ticks) {
+#ifdef HAS_CLOCK
+  const ulong start = clock_ticks();
+  while (clock_ticks() - start < ticks) {
+  }
+#else
+  for (volatile ulong held = 0; held < ticks;) held = held + 1;
+#endif
+  if (get_global_id(0) + 1 == get_global_size(0)) ++*jobs;
+}
+
 KERNEL void saxpy(float a, GLOBAL const float* x, GLOBAL float* y, uint count) {
   const size_t i = get_global_id(0);
   if (i < count) y[i] += a * x[i];

@@ -6,6 +6,7 @@
 #include "client/bench/hold_jobs.hpp"
 #include "kernel_source.hpp"
 #include "proto/fail.hpp"
+#include "proto/terms.hpp"
 
 namespace lull::bench {
 namespace {
@@ -77,6 +78,7 @@ std::filesystem::path Scratch::write(const std::string& name, std::string_view c
 Setup::Setup(const Settings& settings) : Settings(settings), binary(scratch / "kernels.bin") {
   // The run has default settings.
   for (const char* name : {"LULL_DEVICE", "LULL_GROUP", "LULL_TIMEOUT", "LULL_WAIT"}) ::unsetenv(name);
+  for (const TermName& term : term_names) ::unsetenv(term.variable);
   enter();
 
   const Choice choice = [&] {
@@ -106,7 +108,9 @@ Setup::Setup(const Settings& settings) : Settings(settings), binary(scratch / "k
 }
 
 void Setup::enter() const {
-  set_variables({{"LULL_SOCKET", PrivateDaemon::socket(*this)}, {"XDG_CACHE_HOME", scratch / "cache"}});
+  set_variables({{"LULL_SOCKET", PrivateDaemon::socket(*this)},
+                 {"XDG_CACHE_HOME", scratch / "cache"},
+                 {"XDG_CONFIG_HOME", scratch / "config"}});
 }
 
 std::filesystem::path Setup::write_source(const std::string& stem, std::string_view text) const {

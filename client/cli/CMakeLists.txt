@@ -29,6 +29,7 @@ add_executable(lull_cli
   outputs.cpp
   run.cpp
   service_unit.cpp
+  set.cpp
   status.cpp
   stop.cpp
   systemctl.cpp

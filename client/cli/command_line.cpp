@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "client/cli/client_variables.hpp"
 #include "client/cli/verbs.hpp"
 #include "proto/fail.hpp"
 
@@ -25,6 +26,11 @@ constexpr const char* exec_footer =
 Example:
   lull exec --group miners -- hashcat --backend-ignore-cuda -b)";
 
+void add_terms(CLI::App& verb, TermOptions& options) {
+  for (const TermName& term : term_names)
+    verb.add_option(std::string("--") + term.name, options[term.name], term.help)->type_name(term.value_name);
+}
+
 void add_client_options(CLI::App& verb, ClientOptions& options) {
   const auto add = [&](const char* name, const char* value_name, auto& value, const char* help) {
     verb.add_option(name, value, help)->type_name(value_name);
@@ -33,6 +39,7 @@ void add_client_options(CLI::App& verb, ClientOptions& options) {
   add("--wait", "POLICY", options.wait, "auto, block, yield or spin");
   add("--group", "NAME", options.group, "Share a worker with the clients of this group");
   add("--timeout", "TIME", options.timeout, "End a job that runs for longer, such as 5s");
+  add_terms(verb, options.terms);
   add("--units", "N", options.units, "Use only N compute units, which no other share has");
 }
 
@@ -75,6 +82,35 @@ CLI::App* add_unit_verb(CLI::App& app, const char* name, const char* help, UnitO
   verb->add_option("UNIT", unit.name, "A systemd service, such as boinc-client")->type_name("")->required();
   verb->add_flag("--user", unit.is_users, "It is one of your own units, not the system's");
   return verb;
+}
+
+struct RuleOptions {
+  std::string target;
+  TermOptions terms;
+  RuleChange change;
+};
+
+void add_rule_verbs(CLI::App& app, RuleOptions& options) {
+  const auto add_verb = [&](const char* name, const char* help) {
+    CLI::App* verb = app.add_subcommand(name, help);
+    verb->add_option("TARGET", options.target,
+                     "A client's id, pid:NUMBER, unit:NAME, group:NAME or device:ID")
+        ->type_name("")
+        ->required();
+    return verb;
+  };
+  CLI::App* set_verb = add_verb("set", "Change how clients share the device, while they run")->callback([&] {
+    options.change.terms = terms_of(options.terms);
+    set(options.target, options.change);
+  });
+  add_terms(*set_verb, options.terms);
+  set_verb->add_flag("--reset", options.change.resets, "First forget the target's rule");
+  set_verb->add_flag("--save", options.change.saves, "Keep the rule across restarts");
+  add_verb("pause", "Start no more of the target's kernels")->callback([&] {
+    set(options.target, {{.is_paused = true}});
+  });
+  add_verb("resume", "Undo `lull pause`")->callback([&] { set(options.target, {{.is_paused = false}}); });
+  add_verb("cancel", "Cancel the target's unfinished kernels")->callback([&] { cancel(options.target); });
 }
 
 // Where the options of `lull exec` end. Each has a value.
@@ -132,6 +168,8 @@ void obey(int count, char** words) {
   CLI::App* enable_verb = add_unit_verb(app, "enable", "Send a service's OpenCL work through lull", unit);
   add_client_options(*enable_verb->callback([&] { enable(unit, options); }), options);
   add_unit_verb(app, "disable", "Undo `lull enable`", unit)->callback([&] { disable(unit); });
+  RuleOptions rule;
+  add_rule_verbs(app, rule);
   app.add_subcommand("stop", "Stop the daemon")->callback(stop);
   app.add_subcommand("bench", "Time lull against direct use of the device");
 

@@ -28,7 +28,8 @@ void exec(const ClientOptions& options, char** program) {
   for (const char* name : {"LULL_TIMEOUT", "LULL_RECONNECT"})
     if (const char* time = std::getenv(name); time && *time) parse_duration(time, name);
   if (const char* units = std::getenv("LULL_UNITS")) parse_units(units, "LULL_UNITS");
-  if (const char* device = std::getenv("LULL_DEVICE"); device && *device) connect();
+  const bool needs_sensor = terms_from_variables().max_temp > 0;
+  if (const char* device = std::getenv("LULL_DEVICE"); needs_sensor || (device && *device)) connect();
 
   choose_drop_in_driver();
   ::execvp(*program, program);

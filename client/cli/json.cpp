@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client/cli/devices.hpp"
+#include "proto/terms.hpp"
 
 namespace lull::cli {
 namespace {
@@ -40,8 +41,25 @@ Json json_of(const Status::Worker& worker) {
   return json;
 }
 
+Json json_of(const Terms& terms) {
+  return {{"priority", terms.priority ? Json(name_of(*terms.priority)) : Json()},
+          {"limit", terms.limit ? Json(*terms.limit) : Json()},
+          {"max_temp", terms.max_temp ? Json(*terms.max_temp) : Json()},
+          {"delay_seconds", terms.delay ? Json(std::chrono::duration<double>(*terms.delay).count()) : Json()},
+          {"paused", terms.is_paused.value_or(false)}};
+}
+
+Json json_of(const Status::Rule& rule) {
+  Json json{{"target", rule.target}, {"saved", rule.is_saved}};
+  json.update(json_of(rule.terms));
+  return json;
+}
+
 Json json_of(const Status::Client& client) {
-  return {{"id", client.id}, {"pid", client.pid}, {"name", client.name}, {"worker_pid", client.worker_pid}};
+  Json json{{"id", client.id}, {"pid", client.pid}, {"name", client.name}, {"worker_pid", client.worker_pid}};
+  json.update(json_of(client.terms));
+  json["too_hot"] = client.is_too_hot;
+  return json;
 }
 
 Json json_of(const InspectedKernel& kernel) {
@@ -88,6 +106,7 @@ void print_json(const Status& status) {
          {"problems", status.devices.problems},
          {"workers", json_of(status.workers)},
          {"clients", json_of(status.clients)},
+         {"rules", json_of(status.rules)},
          {"totals", totals}});
 }
 

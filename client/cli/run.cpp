@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/cli/call.hpp"
+#include "client/cli/client_variables.hpp"
 #include "client/cli/json.hpp"
 #include "client/cli/source_file.hpp"
 #include "client/cli/verbs.hpp"
@@ -32,6 +33,7 @@ Shape shape_of(const RunOptions& options) {
 }
 
 Client connect_as(const RunOptions& options) {
+  const Terms terms = terms_of(options.terms);
   return connect(
       {.device = options.device.value_or(""),
        .wait = options.wait ? std::optional(parse_wait(*options.wait)) : std::nullopt,
@@ -39,7 +41,11 @@ Client connect_as(const RunOptions& options) {
        .name = "lull run " + std::filesystem::path(options.file).filename().string(),
        .timeout =
            options.timeout ? std::optional(parse_duration(*options.timeout, "--timeout")) : std::nullopt,
-       .units = options.units ? std::optional(parse_units(*options.units, "--units")) : std::nullopt});
+       .units = options.units ? std::optional(parse_units(*options.units, "--units")) : std::nullopt,
+       .priority = terms.priority,
+       .limit = terms.limit,
+       .max_temp = terms.max_temp,
+       .delay = terms.delay});
 }
 
 Kernel compile(const Client& client, const RunOptions& options) {

@@ -6,6 +6,7 @@
 #include "client/cli/json.hpp"
 #include "client/cli/table.hpp"
 #include "client/cli/verbs.hpp"
+#include "proto/terms.hpp"
 #include "proto/text.hpp"
 
 namespace lull::cli {
@@ -28,11 +29,19 @@ Table table_of(const std::vector<Status::Worker>& workers) {
   return table;
 }
 
+Table table_of(const std::vector<Status::Rule>& rules) {
+  Table table{{"RULE FOR", "SAVED", "TERMS"}};
+  for (const Status::Rule& rule : rules)
+    table.push_back({rule.target, rule.is_saved ? "yes" : "no", to_text(rule.terms)});
+  return table;
+}
+
 Table table_of(const std::vector<Status::Client>& clients) {
-  Table table{{"CLIENT", "PID", "WORKER", "NAME"}};
+  Table table{{"CLIENT", "PID", "WORKER", "NAME", "TERMS"}};
   for (const Status::Client& client : clients)
     table.push_back({to_string(client.id), to_string(client.pid),
-                     client.worker_pid ? to_string(client.worker_pid) : "", client.name});
+                     client.worker_pid ? to_string(client.worker_pid) : "", client.name,
+                     to_text(client.terms) + (client.is_too_hot ? " (too hot)" : "")});
   return table;
 }
 
@@ -51,6 +60,7 @@ void status(Format format) {
   print_devices(daemon.devices);
   print_section(table_of(daemon.workers));
   print_section(table_of(daemon.clients));
+  print_section(table_of(daemon.rules));
 }
 
 }  // namespace lull::cli

@@ -2,19 +2,25 @@
 #pragma once
 
 #include <cstdint>
+#include <lull/status.hpp>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace lull::cli {
 
-// As the user typed them. What is left out comes from LULL_DEVICE, LULL_WAIT and their like.
+// By the names in `term_names`.
+using TermOptions = std::map<std::string, std::optional<std::string>>;
+
+// As the user typed them. What is left out comes from the variables.
 struct ClientOptions {
   std::optional<std::string> device;
   std::optional<std::string> wait;
   std::optional<std::string> group;
   std::optional<std::string> timeout;
   std::optional<std::string> units;
+  TermOptions terms;
 };
 
 struct RunOptions : ClientOptions {
@@ -43,6 +49,8 @@ void inspect(const RunOptions& options, Format format);
 void status(Format format);
 void devices(Format format);
 void stop();
+void set(const std::string& target, const RuleChange& change);
+void cancel(const std::string& target);
 void enable(const UnitOptions& unit, const ClientOptions& options);
 void disable(const UnitOptions& unit);
 

@@ -5,7 +5,9 @@
 
 #include <cstdlib>
 
+#include "proto/fail.hpp"
 #include "proto/source.hpp"
+#include "proto/terms.hpp"
 #include "proto/text.hpp"
 #include "proto/units.hpp"
 
@@ -35,6 +37,10 @@ wire::Hello hello_for(const ConnectOptions& options) {
   hello.set_group(option_or_variable(options.group, "LULL_GROUP"));
   hello.set_units(options.units ? *options.units
                                 : parse_units(option_or_variable("", "LULL_UNITS"), "LULL_UNITS"));
+  *hello.mutable_terms() = to_wire(
+      overlaid(terms_from_variables(), {options.priority, options.limit, options.max_temp, options.delay}));
+  static std::atomic<std::uint64_t> serials = 0;
+  hello.set_serial(++serials);
   return hello;
 }
 

@@ -62,6 +62,12 @@ void Queue::after(const Job& job) const {
   if (!main.lane->interruptions().is_skipped(main.sequence)) throw_if_interrupted(Access::ticket(job));
 }
 
+void Queue::hold_until(TimePoint time, const Kernel& kernel) const {
+  detail::Session& session = Access::loaded(kernel).session;
+  check_owner(*state_, session.core(), "kernel");
+  if (time > Clock::now()) state_->hold_until(session, time);
+}
+
 void Queue::wait() const { state_->wait(); }
 
 void Job::wait() { wait_for(Duration::max()); }

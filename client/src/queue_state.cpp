@@ -199,26 +199,34 @@ Ticket QueueState::commit(Lock& lock, JobDraft& draft) {
   return ticket;
 }
 
-void QueueState::after(Position position) {
+template <class IsOver>
+void QueueState::append_hold(Session& session, const RecordHeader& record, IsOver is_over) {
   core_->throw_if_inherited();
   for (Lock lock(core_->mutex());;) {
-    Session& session = position.lane->session();
     if (!bind(lock, session, kernels)) continue;
     Lane& lane = *lanes_[kernels];
-    if (!lane.has_room(sizeof(AfterRecord))) {
+    if (!lane.has_room(record.size)) {
       unlocked(lock, [&lane, halfway = lane.halfway()] { lane.wait(halfway); });
       continue;
     }
-    // On the same lane too, where it keeps unordered jobs apart.
-    if (!position.lane->has_ended(position.sequence)) {
-      last_wait_ =
-          lane.append(AfterRecord{.queue = position.lane->id(), .sequence = position.sequence}.header);
-      lane.publish();
-      lock.unlock();
-      lane.ring();
-    }
-    return;
+    if (is_over()) return;
+    last_wait_ = lane.append(record);
+    lane.publish();
+    lock.unlock();
+    return lane.ring();
   }
+}
+
+// On the same lane too, where it keeps unordered jobs apart.
+void QueueState::after(Position position) {
+  const AfterRecord record{.queue = position.lane->id(), .sequence = position.sequence};
+  append_hold(position.lane->session(), record.header,
+              [&] { return position.lane->has_ended(position.sequence); });
+}
+
+void QueueState::hold_until(Session& session, TimePoint time) {
+  const UntilRecord record{.nanoseconds = time.time_since_epoch().count()};
+  append_hold(session, record.header, [&] { return time <= Clock::now(); });
 }
 
 Ticket QueueState::last() const {

@@ -31,6 +31,7 @@ class QueueState {
                                LaunchBuilder& launch, std::span<const ArrayArgument> arrays, bool may_wait);
   Ticket copy(const Span& from, const Span& to);
   void after(Position position);
+  void hold_until(Session& session, TimePoint time);
   Ticket last() const;
   void wait();
 
@@ -38,6 +39,10 @@ class QueueState {
   void return_lanes();
 
  private:
+  // Appends a wait or an until record, unless `is_over` by the time that there is room.
+  template <class IsOver>
+  void append_hold(Session& session, const RecordHeader& record, IsOver is_over);
+
   // Jobs with large host arrays send their transfers through lanes of their own, to overlap with the kernels.
   enum Role { kernels, uploads, downloads };
 

@@ -1,6 +1,7 @@
 #include <lull/status.hpp>
 
 #include "client/src/daemon_link.hpp"
+#include "proto/terms.hpp"
 
 namespace lull {
 namespace {
@@ -28,8 +29,28 @@ Status daemon_status() {
     status.workers.push_back(
         {worker.pid(), worker.device(), worker.group(), worker.clients(), from_wire(worker.counts())});
   for (const auto& client : told.clients())
-    status.clients.push_back({client.id(), client.pid(), client.name(), client.worker_pid()});
+    status.clients.push_back({client.id(), client.pid(), client.name(), client.worker_pid(),
+                              from_wire(client.terms()), client.is_too_hot()});
+  for (const auto& rule : told.rules())
+    status.rules.push_back({rule.target(), from_wire(rule.terms()), rule.is_saved()});
   return status;
+}
+
+std::size_t set_rule(const std::string& target, const RuleChange& change) {
+  wire::Request request;
+  wire::Steer& steer = *request.mutable_steer();
+  steer.set_target(target);
+  *steer.mutable_terms() = to_wire(change.terms);
+  steer.set_resets(change.resets);
+  steer.set_saves(change.saves);
+  return detail::DaemonLink({}, true).ask(request).steered();
+}
+
+std::size_t cancel_jobs(const std::string& target) {
+  wire::Request request;
+  request.mutable_steer()->set_target(target);
+  request.mutable_steer()->set_cancels(true);
+  return detail::DaemonLink({}, false).ask(request).steered();
 }
 
 void stop_daemon() {

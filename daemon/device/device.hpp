@@ -231,6 +231,10 @@ class Device {
                                                    std::atomic<std::uint64_t>& /*completion_word*/) {
     fail(ErrorCode::invalid_argument, "this device cannot be split");
   }
+  // Its blocks go before those of other streams, if the device can do that.
+  virtual std::unique_ptr<Stream> create_urgent_stream(std::atomic<std::uint64_t>& completion_word) {
+    return create_stream(completion_word);
+  }
 };
 
 }  // namespace lull::daemon

@@ -1,2 +1,2 @@
-add_library(lull_supervisor STATIC allotments.cpp children.cpp connection.cpp discovery.cpp driver_files.cpp listener.cpp log.cpp notifier.cpp search.cpp skimmed_request.cpp supervisor.cpp troubles.cpp worker_pool.cpp)
+add_library(lull_supervisor STATIC allotments.cpp children.cpp connection.cpp discovery.cpp driver_files.cpp governor.cpp listener.cpp log.cpp member.cpp notifier.cpp rulebook.cpp saved_rules.cpp search.cpp sensors.cpp skimmed_request.cpp supervisor.cpp troubles.cpp worker_pool.cpp)
 target_link_libraries(lull_supervisor PUBLIC lull_opencl_proto lull_link lull_settings PRIVATE lull_schedule spdlog::spdlog libsystemd)

@@ -10,6 +10,7 @@
 #include "proto/limits.hpp"
 #include "proto/messages.hpp"
 #include "proto/opencl.pb.h"
+#include "proto/terms.hpp"
 
 namespace lull::daemon {
 namespace {
@@ -74,8 +75,18 @@ auto Connection::guarded(Task task) {
   };
 }
 
-Connection::Connection(const Services& services, Descriptor socket, pid_t pid, Task on_end)
-    : services_(services), channel_(services.loop, std::move(socket)), pid_(pid), on_end_(std::move(on_end)) {
+Connection::Connection(const Services& services, Descriptor socket, std::uint64_t id, pid_t pid, Task on_end)
+    : services_(services),
+      channel_(services.loop, std::move(socket)),
+      pid_(pid),
+      on_end_(std::move(on_end)),
+      member_(id, pid) {
+  member_.on_new_regime = [this] {
+    if (tenant_) services_.workers.govern(*tenant_, member_.regime);
+  };
+  member_.cancel_jobs = [this] {
+    if (tenant_) services_.workers.cancel_jobs(*tenant_);
+  };
   channel_.listen<SkimmedRequest>(
       [this](SkimmedRequest& incoming, Descriptor) { guarded([&] { handle(incoming); })(); },
       [this](const std::optional<Error>& error) { error ? tell(*error) : close(); });
@@ -85,6 +96,8 @@ void Connection::describe(wire::Status::Client& client) const {
   client.set_pid(pid_);
   client.set_name(hello_.name());
   client.set_worker_pid(worker());
+  *client.mutable_terms() = to_wire(member_.ruling.terms);
+  client.set_is_too_hot(member_.is_too_hot);
 }
 
 void Connection::tell(const Error& error) { finish(failure_reply(0, error)); }
@@ -101,11 +114,17 @@ void Connection::handle(SkimmedRequest& incoming) {
   // The reply is the end of the connection.
   if (request.has_stop()) return services_.stop_daemon();
   if (request.has_hello()) greet(request.hello());
-  if (!seat_ && (!hello_.name().empty() || request.has_attach() || request.has_submit()))
+  if (!seat_ && (!hello_.name().empty() || request.has_attach() || request.has_submit())) {
     seat_ = services_.seats.take(services_.settings.most_clients);
+    membership_ = services_.governor.enroll(member_);
+  }
+  if (request.has_hello() && membership_) services_.governor.review(member_);
   if (request.has_submit() && relay_ && relay_back_end_ == back_end_for(request.submit()))
     return relay(incoming);
-  find_and_answer(std::make_shared<SkimmedRequest>(std::move(incoming)), true);
+  const bool needs_sensors = request.hello().terms().max_temp() || request.steer().terms().max_temp();
+  const auto kept = std::make_shared<SkimmedRequest>(std::move(incoming));
+  if (!needs_sensors) return find_and_answer(kept, true);
+  services_.governor.sensors().when_known(guarded([this, kept] { find_and_answer(kept, true); }));
 }
 
 void Connection::find_and_answer(const std::shared_ptr<SkimmedRequest>& incoming, bool may_look_again) {
@@ -135,6 +154,11 @@ void Connection::greet(const wire::Hello& hello) {
     fail(ErrorCode::invalid_argument, "the way to a sub-device is malformed");
   if (hello.units() && !hello.partition().empty())
     fail(ErrorCode::invalid_argument, "a client with --units cannot make sub-devices");
+  member_.own = from_wire(hello.terms());
+  member_.own.is_paused.reset();
+  member_.serial = hello.serial();
+  member_.group = hello.group();
+  member_.has_units = hello.units() != 0;
   hello_ = hello;
   driver_variables_.clear();
   for (const std::string& entry : hello.driver_variables())
@@ -151,22 +175,26 @@ void Connection::answer(SkimmedRequest& incoming, const Discovery::Findings& fin
   };
   const wire::Request& request = incoming.request;
   wire::Reply reply;
-  is_client_ = tenant_ || !request.has_status();
+  is_client_ = tenant_ || !(request.has_status() || request.has_steer());
   if (request.has_hello()) {
     if (!hello_.device().empty()) choose(findings, "");
+    if (member_.own.max_temp > 0) services_.governor.require_sensor(findings.devices, hello_.device());
     offer(*reply.mutable_welcome()->mutable_devices());
     reply.mutable_welcome()->set_most_host_bytes(services_.settings.most_pinned_bytes);
     finish(std::move(reply));
   } else if (request.has_attach()) {
     if (tenant_) fail(ErrorCode::invalid_argument, "this connection has a worker already");
     const Language language = checked(request.attach().language());
-    Descriptor socket =
-        join_worker(choose(findings, language == Language::detect ? "" : back_end_of(language)), false);
+    Descriptor socket = join_worker(
+        choose(findings, language == Language::detect ? "" : back_end_of(language)), findings.devices, false);
     watch_process();
     finish(done_reply(0), std::move(socket));
   } else if (request.has_submit()) {
     join_for_plain_jobs(incoming, findings);
     relay(incoming);
+  } else if (request.has_steer()) {
+    reply.set_steered(services_.governor.steer(request.steer(), findings.devices));
+    finish(std::move(reply));
   } else if (request.has_status()) {
     offer(*reply.mutable_status()->mutable_devices());
     services_.workers.update_counters(guarded([this, reply] {
@@ -187,8 +215,11 @@ Berth Connection::choose(const Discovery::Findings& findings, std::string_view b
           hello_.partition(), findings.detour};
 }
 
-Descriptor Connection::join_worker(Berth berth, bool is_plain) {
+Descriptor Connection::join_worker(Berth berth, const wire::Devices& devices, bool is_plain) {
+  if (member_.own.max_temp > 0) services_.governor.sensors().require(berth.device.uuid(), berth.label());
   auto [ours, theirs] = socket_pair();
+  member_.use(berth.device, devices);
+  services_.governor.review(member_);
   const auto on_lost = [this, is_plain](const Error& error) {
     leave_worker();
     // A plain client has nothing in a worker between its jobs.
@@ -199,7 +230,8 @@ Descriptor Connection::join_worker(Berth berth, bool is_plain) {
                                   .group = hello_.group(),
                                   .is_plain = is_plain,
                                   .socket = std::move(theirs),
-                                  .on_lost = guarded(on_lost)};
+                                  .on_lost = guarded(on_lost),
+                                  .regime = member_.regime};
   if (hello_.units()) give_units(applicant);
   tenant_ = services_.workers.admit(std::move(applicant));
   return std::move(ours);
@@ -219,7 +251,10 @@ void Connection::give_units(WorkerPool::Applicant& applicant) {
 void Connection::leave_worker() {
   relay_.reset();
   share_.reset();
-  if (tenant_) services_.workers.dismiss(*std::exchange(tenant_, std::nullopt));
+  if (!tenant_) return;
+  services_.workers.dismiss(*std::exchange(tenant_, std::nullopt));
+  member_.leave_device();
+  services_.governor.review(member_);
 }
 
 // A child that the client forked keeps its sockets open after it has died.
@@ -233,7 +268,7 @@ void Connection::join_for_plain_jobs(const SkimmedRequest& incoming, const Disco
   const std::string_view back_end = back_end_for(incoming.request.submit());
   Berth berth = choose(findings, back_end);
   leave_worker();
-  relay_.emplace(services_.loop, join_worker(std::move(berth), true));
+  relay_.emplace(services_.loop, join_worker(std::move(berth), findings.devices, true));
   relay_back_end_ = back_end;
   relay_->listen<std::string>(
       [this](std::string& frame, Descriptor) { guarded([&] { pass_back(frame); })(); },

@@ -4,6 +4,7 @@
 
 #include "daemon/supervisor/allotments.hpp"
 #include "daemon/supervisor/discovery.hpp"
+#include "daemon/supervisor/governor.hpp"
 #include "daemon/supervisor/seats.hpp"
 #include "daemon/supervisor/skimmed_request.hpp"
 #include "daemon/supervisor/worker_pool.hpp"
@@ -18,6 +19,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
     const Settings& settings;
     Discovery& discovery;
     WorkerPool& workers;
+    Governor& governor;
     std::function<void(wire::Status&)> describe_daemon;
     Task stop_daemon;
     Seats seats;
@@ -25,7 +27,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   };
 
   // `on_end` is to drop it.
-  Connection(const Services& services, Descriptor socket, pid_t pid, Task on_end);
+  Connection(const Services& services, Descriptor socket, std::uint64_t id, pid_t pid, Task on_end);
 
   // Whether it has come for a device, and not merely to ask about the daemon.
   bool is_client() const { return is_client_; }
@@ -46,7 +48,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void answer(SkimmedRequest& incoming, const Discovery::Findings& findings);
   void greet(const wire::Hello& hello);
   Berth choose(const Discovery::Findings& findings, std::string_view back_end) const;
-  Descriptor join_worker(Berth berth, bool is_plain);
+  Descriptor join_worker(Berth berth, const wire::Devices& devices, bool is_plain);
   void give_units(WorkerPool::Applicant& applicant);
   void leave_worker();
   void watch_process();
@@ -76,6 +78,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   std::optional<TenantId> tenant_;
   std::shared_ptr<const Allotments::Share> share_;
+  Member member_;
+  Subscription membership_;
   Subscription process_exit_;
   std::optional<Channel> relay_;  // to the worker, for plain jobs
   std::string relay_back_end_;

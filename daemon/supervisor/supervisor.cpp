@@ -24,10 +24,12 @@ class Supervisor {
         children_(std::in_place, loop_, settings_),
         discovery_(loop_, *children_, settings_),
         workers_(loop_, *children_, discovery_, settings_),
+        governor_(loop_, *children_, workers_.commons()),
         services_{loop_,
                   settings_,
                   discovery_,
                   workers_,
+                  governor_,
                   [this](wire::Status& status) { describe(status); },
                   [this] { begin_to_stop(); }},
         notifier_(loop_, [this] { return connections_.size(); }) {}
@@ -111,7 +113,7 @@ class Supervisor {
       return Listener::refuse(socket, refusal);
     }
     const std::uint64_t id = ++last_id_;
-    connections_[id] = std::make_shared<Connection>(services_, std::move(socket), peer.pid, [this, id] {
+    connections_[id] = std::make_shared<Connection>(services_, std::move(socket), id, peer.pid, [this, id] {
       connections_.erase(id);
       note_change();
     });
@@ -133,6 +135,7 @@ class Supervisor {
     status.set_pid(::getpid());
     status.set_version(LULL_VERSION);
     workers_.describe(status);
+    governor_.describe(status);
     for (const auto& [id, connection] : connections_) {
       if (!connection->is_client()) continue;
       wire::Status::Client& client = *status.add_clients();
@@ -148,6 +151,7 @@ class Supervisor {
   std::optional<Children> children_;
   Discovery discovery_;
   WorkerPool workers_;
+  Governor governor_;
   const Connection::Services services_;
   Notifier notifier_;
   std::map<std::uint64_t, std::shared_ptr<Connection>> connections_;

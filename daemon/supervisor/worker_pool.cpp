@@ -133,8 +133,37 @@ void WorkerPool::hand_over(Waiting& waiting, Worker& worker) {
                      : order.set_serve(std::uint64_t(waiting.id));
   order.set_first_part(applicant.parts.first);
   order.set_parts(applicant.parts.count);
+  if (applicant.regime.ByteSizeLong()) add_regime(order, waiting.id, applicant.regime, worker);
   worker.process.channel->send(order, std::move(applicant.socket));
   worker.timer = nullptr;
+}
+
+void WorkerPool::add_regime(wire::Order& order, TenantId tenant, const wire::Regime& regime, Worker& worker) {
+  *order.mutable_regime() = regime;
+  order.mutable_regime()->set_client(std::uint64_t(tenant));
+  if (worker.has_commons) return;
+  wire::Order first;
+  first.mutable_commons();
+  worker.process.channel->send(first, duplicate(commons_.descriptor()));
+  worker.has_commons = true;
+}
+
+void WorkerPool::govern(TenantId tenant, const wire::Regime& regime) {
+  for (Waiting& waiting : waiting_)
+    if (waiting.id == tenant) waiting.applicant.regime = regime;
+  for (Worker& worker : workers_) {
+    if (!worker.tenants.contains(tenant)) continue;
+    wire::Order order;
+    add_regime(order, tenant, regime, worker);
+    worker.process.channel->send(order);
+  }
+}
+
+void WorkerPool::cancel_jobs(TenantId tenant) {
+  wire::Order order;
+  order.set_cancel(std::uint64_t(tenant));
+  for (Worker& worker : workers_)
+    if (worker.tenants.contains(tenant)) worker.process.channel->send(order);
 }
 
 WorkerPool::Worker& WorkerPool::start_worker(const Applicant& applicant) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "daemon/link/worker.pb.h"
+#include "daemon/schedule/commons.hpp"
 #include "daemon/schedule/parts.hpp"
 #include "daemon/supervisor/discovery.hpp"
 #include "daemon/supervisor/troubles.hpp"
@@ -24,12 +25,16 @@ class WorkerPool {
     Descriptor socket;  // the worker's end
     std::function<void(const Error&)> on_lost;
     Parts parts;  // of a device whose shares live in one worker
+    wire::Regime regime;
   };
 
   WorkerPool(EventLoop& loop, Children& children, Discovery& discovery, const Settings& settings);
 
   TenantId admit(Applicant applicant);
   void dismiss(TenantId tenant);
+  void govern(TenantId tenant, const wire::Regime& regime);
+  void cancel_jobs(TenantId tenant);
+  Commons& commons() const { return commons_.as<Commons>(); }
 
   // Lower for the card that a new client had better use.
   int busyness(const wire::Device& device, const Environment& driver_variables,
@@ -63,6 +68,7 @@ class WorkerPool {
     bool is_outdated = false;
     bool is_draining = false;
     bool is_drained = false;
+    bool has_commons = false;
     Subscription timer;
     TimePoint vacant_since;
     std::list<std::shared_ptr<void>> awaiting_count;
@@ -84,7 +90,8 @@ class WorkerPool {
   Worker* worker_for(Waiting& waiting, Promises& promises);
   Worker* start_for(Waiting& waiting);
   void make_room();
-  static void hand_over(Waiting& waiting, Worker& worker);
+  void hand_over(Waiting& waiting, Worker& worker);
+  void add_regime(wire::Order& order, TenantId tenant, const wire::Regime& regime, Worker& worker);
   Worker& start_worker(const Applicant& applicant);
   void hear(Worker& worker, const wire::Report& report);
   void welcome(Worker& worker, const wire::Device& opened);
@@ -98,6 +105,7 @@ class WorkerPool {
   Children& children_;
   Discovery& discovery_;
   const Settings& settings_;
+  SharedMemory commons_ = SharedMemory::create("lull-commons", sizeof(Commons));
   std::list<Worker> workers_;
   std::list<Waiting> waiting_;
   Troubles troubles_;

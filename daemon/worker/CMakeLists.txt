@@ -11,6 +11,8 @@ add_library(lull_worker STATIC
   forwarded_records.cpp
   forwarded_requests.cpp
   fusions.cpp
+  gate.cpp
+  gates.cpp
   guarded_pages.cpp
   herald.cpp
   inspection.cpp
@@ -23,8 +25,9 @@ add_library(lull_worker STATIC
   session.cpp
   stopwatch.cpp
   tenancy.cpp
+  thermometer.cpp
   tuner.cpp
   warden.cpp
   worker.cpp
   workshop.cpp)
-target_link_libraries(lull_worker PUBLIC lull_device lull_link PRIVATE lull_schedule spdlog::spdlog)
+target_link_libraries(lull_worker PUBLIC lull_device lull_link lull_schedule PRIVATE spdlog::spdlog)

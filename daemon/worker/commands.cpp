@@ -55,6 +55,11 @@ void Commands::decode(std::span<const std::byte> record, Command& command, Launc
       if (!command.awaited) malformed("it names an unknown queue");
       return;
     }
+    case RecordKind::until:
+      read_at<UntilRecord>(record);
+      command.kind = RecordKind::after;
+      command.record = record.data();
+      return;
     case RecordKind::dispatch:
       return decode_dispatch(record, command, launch);
     case RecordKind::box:

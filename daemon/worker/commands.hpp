@@ -9,7 +9,7 @@ namespace lull::daemon {
 
 // A ring record that has been checked, with its ids resolved.
 struct Command {
-  RecordKind kind{};  // `launch` for a dispatch too
+  RecordKind kind{};  // `launch` for a dispatch too, and `after` for an until
   bool ends_job = false;
   bool is_independent = false;
   bool may_print = false;
@@ -20,7 +20,7 @@ struct Command {
   Range to;                    // copy, zero, box, fill
   Lane* awaited = nullptr;     // after
   std::uint64_t awaited_sequence = 0;
-  const std::byte* record = nullptr;  // box, fill
+  const std::byte* record = nullptr;  // box, fill, until
 };
 
 inline bool is_alike(const Launch& one, const Launch& other) {

@@ -45,6 +45,8 @@ Engine::Turn Engine::turn() {
   }
 
   for (Lane* lane : lanes_) turn.has_changed |= lane->retire(now);
+  for (Tenant* tenant : gated_)
+    tenant->gate->begin_turn(std::ranges::any_of(tenant->lanes, &Lane::has_gated_kernel), now);
   if (warden_.is_needed()) warden_.review(lanes_, now);
   if (chores_.run_if_drained(lanes_, now)) {
     turn.has_changed = true;
@@ -53,11 +55,12 @@ Engine::Turn Engine::turn() {
   if (facilities_.traits.fuses && lanes_.size() > 1 && chores_.empty() && warden_.lets_launch())
     turn.has_changed |= convoys_.launch(lanes_, now);
   for (Lane* lane : lanes_) turn.has_changed |= launch(*lane, now);
+  for (Tenant* tenant : gated_) turn.deadline = std::min(turn.deadline, tenant->gate->end_turn());
   if (has_departures_) turn.has_changed |= evict_departed();
   std::erase_if(lanes_, [&](Lane* lane) { return lane->doze(now); });
   if (turn.has_changed) return turn;
 
-  turn.deadline = std::min(chores_.deadline(), warden_.deadline());
+  turn.deadline = std::min({turn.deadline, chores_.deadline(), warden_.deadline()});
   for (Lane* lane : lanes_) plan_sleep(*lane, now, turn);
   if (now < stay_warm_until_) turn.deadline = std::min(turn.deadline, stay_warm_until_);
   return turn;
@@ -65,9 +68,11 @@ Engine::Turn Engine::turn() {
 
 void Engine::rouse_lanes() {
   lanes_.clear();
+  gated_.clear();
   has_departures_ = false;
   for (const auto& tenant : tenants_) {
     if (!tenant->is_moving_in) lanes_.insert(lanes_.end(), tenant->lanes.begin(), tenant->lanes.end());
+    if (tenant->gate) gated_.push_back(tenant.get());
     has_departures_ |= tenant->has_left;
   }
   warden_.consider(lanes_);

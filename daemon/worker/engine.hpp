@@ -59,6 +59,7 @@ class Engine {
 
   std::vector<std::shared_ptr<Tenant>> tenants_;
   std::vector<Lane*> lanes_;  // those that are not dozing
+  std::vector<Tenant*> gated_;
   std::uint32_t rousings_ = 0;
   bool has_departures_ = false;
   Chores chores_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "daemon/schedule/batching.hpp"
+#include "daemon/worker/record_fields.hpp"
 
 namespace lull::daemon {
 namespace {
@@ -16,6 +17,12 @@ constexpr Duration idle_before_dozing = 20ms;
 constexpr std::uint64_t streaming_records = 32;
 // A core holds a store back for well under a microsecond.
 constexpr Duration stores_arrive = 200us;
+
+// Of an until record, and otherwise long ago.
+TimePoint start_time(const Command& command) {
+  if (command.kind != RecordKind::after || !command.record) return {};
+  return TimePoint(Duration(reinterpret_cast<const UntilRecord*>(command.record)->nanoseconds));
+}
 
 }  // namespace
 
@@ -44,6 +51,7 @@ bool Lane::retire(TimePoint now) {
   if (has_retired) last_activity_ = now;
   while (!kept_.empty() && kept_.front().first <= flight_.retired()) kept_.pop_front();
   if (prints_until_ <= flight_.retired()) console_lease_ = nullptr;
+  if (pass_.last_kernel <= flight_.retired()) pass_.last_kernel = 0;
 
   RingHeader& header = ring_.header;
   header.wake_if_wished();
@@ -60,12 +68,13 @@ bool Lane::launch(TimePoint now, bool may_launch) {
   // Other queues get the device started too, before this one fills its window.
   const std::uint32_t enough = 2 * flight_.load().calls + 4;
   while (may_launch && (starts_jobs_ || !is_between_jobs_) && has_room(flight_.load()) && has_commands() &&
-         is_ready(commands_.pending().front()) && has_console()) {
+         is_ready(commands_.pending().front()) && (!is_gated() || tenant_.gate->admits(pass_, now)) &&
+         has_console()) {
     if (flight_.is_empty()) {
       fan_.note_idle();
       if (holds_one_job()) lone_job = commands_.pending().back();
     }
-    take_step(now, lone_job.has_value());
+    is_gated() ? take_gated_step(now, lone_job.has_value()) : take_step(now, lone_job.has_value());
     if (flight_.load().calls >= enough && is_between_jobs_) break;
   }
   flight_.end_batch();
@@ -106,6 +115,32 @@ void Lane::cancel(std::uint64_t sequence) {
   skip_cancelled();
 }
 
+void Lane::cancel_all() {
+  std::uint64_t sequence = flight_.retired();
+  while (sequence < flight_.launched()) cancel(++sequence);
+  std::vector<std::uint64_t> kernels;
+  for (const Command& command : commands_.pending()) {
+    ++sequence;
+    if (command.kind == RecordKind::launch) kernels.push_back(sequence);
+    if (start_time(command) != TimePoint()) to_skip_.insert(sequence);
+  }
+  RingReader ahead = reader_;
+  ahead.look();
+  try {
+    for (std::vector<std::byte> copy(max_record_bytes); ahead.unread_bytes();) {
+      const RecordKind kind = read_at<RecordHeader>(ahead.read(copy.data())).kind;
+      ++sequence;
+      if (kind == RecordKind::launch || kind == RecordKind::dispatch) kernels.push_back(sequence);
+      if (kind == RecordKind::until) to_skip_.insert(sequence);
+    }
+  } catch (const Error& error) {
+    tenant_.has_left = true;
+    return tenant_.expel(error);
+  }
+  for (const std::uint64_t kernel : kernels) cancel(kernel);
+  skip_cancelled();
+}
+
 void Lane::skip_cancelled() {
   while (!to_skip_.empty() && *to_skip_.begin() <= flight_.launched() + commands_.size())
     commands_.skip(to_skip_.extract(to_skip_.begin()).value() - flight_.launched() - 1);
@@ -120,7 +155,7 @@ void Lane::note_arrival(const Command& lone_job, TimePoint now) {
 std::optional<Lane::Passenger> Lane::passenger() {
   // A convoy runs on the whole device.
   if (tenant_.parts.count) return std::nullopt;
-  if (!flight_.is_empty() || options_.is_timed || !has_commands() || commands_.size() > 1 ||
+  if (!flight_.is_empty() || options_.is_timed || tenant_.gate || !has_commands() || commands_.size() > 1 ||
       reader_.unread_bytes())
     return std::nullopt;
   const Command& command = commands_.pending().front();
@@ -150,8 +185,9 @@ void Lane::pop(std::size_t count, TimePoint now) {
   last_activity_ = now;
 }
 
-bool Lane::is_ready(const Command& command) const {
-  return !command.awaited || command.awaited->flight_.launched() >= command.awaited_sequence;
+bool Lane::is_wait_over(const Command& wait) const {
+  if (wait.record) return start_time(wait) <= Clock::now();
+  return !wait.awaited || wait.awaited->flight_.launched() >= wait.awaited_sequence;
 }
 
 bool Lane::has_console() {
@@ -207,6 +243,14 @@ Trial Lane::tune(Tuner& tuner, Plan& plan) {
   return trial;
 }
 
+void Lane::take_gated_step(TimePoint now, bool is_alone) {
+  Gate& gate = *tenant_.gate;
+  const Duration before = flight_.load().time;
+  // Each kernel has a delay of its own, and so shares no launch.
+  take_step(now, is_alone || gate.delays());
+  gate.note_launch(pass_, flight_.launched(), flight_.load().time - before);
+}
+
 void Lane::end_batch_before(const Load& next, bool waits) {
   const Load& batch = *flight_.open_load();
   const std::uint64_t backlog =
@@ -246,13 +290,16 @@ void Lane::note_launch_times(std::size_t count, TimePoint now) {
 }
 
 TimePoint Lane::watch(TimePoint now, std::uint64_t also_wanted) {
-  if (flight_.is_empty()) return second_look_;
+  const TimePoint start = commands_.empty() ? TimePoint() : start_time(commands_.pending().front());
+  const TimePoint deadline = std::min(second_look_, start > now ? start : never);
+  if (flight_.is_empty()) return deadline;
   std::uint64_t wanted = std::min(also_wanted, ring_.header.notify_at.load());
   if (console_lease_) wanted = std::min(wanted, prints_until_);
+  if (pass_.last_kernel) wanted = std::min(wanted, pass_.last_kernel);
   if (tenant_.has_left) wanted = std::min(wanted, flight_.launched());
   if (!kept_.empty()) wanted = std::min(wanted, kept_.front().first);
   if (has_records() && !has_room(flight_.load())) wanted = std::min(wanted, flight_.refill_point());
-  return std::min(second_look_, flight_.watch(wanted, now));
+  return std::min(deadline, flight_.watch(wanted, now));
 }
 
 bool Lane::doze(TimePoint now) {

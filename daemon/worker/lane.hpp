@@ -80,6 +80,11 @@ class Lane {
 
   // Skips the record, or leaves it to the `Warden` if it is on the device.
   void cancel(std::uint64_t sequence);
+  // The same for all kernels that have been submitted.
+  void cancel_all();
+
+  // Whether a kernel that passed the tenant's gate is still on the device.
+  bool has_gated_kernel() const { return pass_.last_kernel != 0; }
 
   // Holds `resource` until the records that have been read so far have finished.
   void keep_alive(std::shared_ptr<void> resource);
@@ -88,7 +93,15 @@ class Lane {
   // Whether there is a pending command. A malformed record expels the client.
   bool has_commands();
   void skip_cancelled();
-  bool is_ready(const Command& command) const;
+  bool is_ready(const Command& command) const {
+    return command.kind != RecordKind::after || is_wait_over(command);
+  }
+  bool is_wait_over(const Command& wait) const;
+  // Whether the next command needs the gate's leave. What is launched in part is finished for a drain.
+  bool is_gated() const {
+    return tenant_.gate && starts_jobs_ && commands_.pending().front().kind == RecordKind::launch;
+  }
+  void take_gated_step(TimePoint now, bool is_alone);
   // Whether what the next command prints would reach this client.
   bool has_console();
   bool holds_one_job() const;
@@ -122,6 +135,7 @@ class Lane {
   std::set<std::uint64_t> to_skip_;  // beyond the pending commands
   std::unordered_map<const Lane*, std::uint64_t> awaited_already_;
   std::uint64_t feeds_others_until_ = 0;
+  Gate::Pass pass_;
   Console::Lease console_lease_;
   std::uint64_t prints_until_ = 0;
   std::uint32_t offered_core_ = 0;

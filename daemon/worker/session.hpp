@@ -21,6 +21,7 @@ class Session : public std::enable_shared_from_this<Session> {
 
   Session(const Setting& setting, Descriptor socket, Task on_end);
 
+  Tenancy& tenancy() { return *tenancy_; }
   void end(const std::optional<Error>& reason = std::nullopt);
 
  private:

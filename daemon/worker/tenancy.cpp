@@ -72,7 +72,8 @@ void Tenancy::pin(std::uint32_t id, Descriptor memfd) {
 
 void Tenancy::open_queue(const LaneOptions& options, Descriptor ring, bool more_follow) {
   checked<QueueId>(std::uint32_t(options.id), max_queues, "queues");
-  auto resources = workshop_.open_queue(std::move(ring), options.priority, tenant_->parts, departure_);
+  auto resources =
+      workshop_.open_queue(std::move(ring), options.priority, tenant_->is_urgent, tenant_->parts, departure_);
   engine_.post([&engine = engine_, tenant = tenant_, resources = std::move(resources), options, more_follow] {
     if (tenant->has_left) return;
     if (tenant->queues.find(options.id))
@@ -87,6 +88,12 @@ void Tenancy::open_queue(const LaneOptions& options, Descriptor ring, bool more_
 void Tenancy::cancel(QueueId queue, std::uint64_t sequence, Receipt receipt) {
   engine_.post([tenant = tenant_, queue, sequence, receipt = std::move(receipt)] {
     if (Lane* lane = tenant->queues.find(queue)) lane->cancel(sequence);
+  });
+}
+
+void Tenancy::cancel_all() {
+  engine_.post([tenant = tenant_] {
+    for (Lane* lane : tenant->lanes) lane->cancel_all();
   });
 }
 

@@ -13,6 +13,8 @@ class Tenancy {
   Tenancy(Workshop& workshop, Engine& engine, std::shared_ptr<Tenant> tenant, Receipt departure);
 
   Workshop& workshop() const { return workshop_; }
+  // Only the engine may look into it.
+  const std::shared_ptr<Tenant>& tenant() const { return tenant_; }
   Doorbell& doorbell() const { return engine_.facilities().doorbell; }
 
   // These block.
@@ -37,6 +39,7 @@ class Tenancy {
 
   // Drops `receipt` once the engine has taken note.
   void cancel(QueueId queue, std::uint64_t sequence, Receipt receipt);
+  void cancel_all();
 
   void leave();
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "daemon/worker/gate.hpp"
 #include "daemon/worker/resources.hpp"
 
 namespace lull::daemon {
@@ -23,6 +24,9 @@ struct Tenant {
   Descriptor output;         // where its kernels print, if anywhere
 
   Parts parts;  // of a device whose shares live in one worker; it never changes
+  std::optional<Gate> gate;
+  // For any thread: the queues that it opens get urgent streams.
+  std::atomic<bool> is_urgent = false;
 
   // Its records are not read yet.
   bool is_moving_in = false;

@@ -12,7 +12,9 @@
 #include "daemon/device/back_ends.hpp"
 #include "daemon/link/heap.hpp"
 #include "daemon/link/worker.pb.h"
+#include "daemon/worker/gates.hpp"
 #include "daemon/worker/session.hpp"
+#include "daemon/worker/thermometer.hpp"
 #include "proto/messages.hpp"
 
 namespace lull::daemon {
@@ -76,10 +78,17 @@ class Worker {
     });
   }
 
-  void obey(const wire::Order& order, Descriptor socket) {
-    if (const bool is_plain = order.has_serve_plain(); is_plain || order.has_serve())
-      serve(is_plain ? order.serve_plain() : order.serve(), std::move(socket), is_plain,
+  void obey(const wire::Order& order, Descriptor descriptor) {
+    if (const bool is_plain = order.has_serve_plain(); is_plain || order.has_serve()) {
+      serve(is_plain ? order.serve_plain() : order.serve(), std::move(descriptor), is_plain,
             {order.first_part(), order.parts()});
+    } else if (order.has_commons()) {
+      gates_.emplace(engine_, std::move(descriptor));
+    }
+    if (const auto session = sessions_.find(order.regime().client()); session != sessions_.end())
+      gates_->apply(session->second->tenancy().tenant(), order.regime());
+    if (const auto session = sessions_.find(order.cancel()); session != sessions_.end())
+      session->second->tenancy().cancel_all();
     if (const auto session = sessions_.find(order.dismiss()); session != sessions_.end())
       session->second->end();
     if (order.has_drain())
@@ -136,6 +145,7 @@ class Worker {
   Channel supervisor_;
   Engine engine_;
   Workshop workshop_;
+  std::optional<Gates> gates_;
   std::map<std::uint64_t, std::shared_ptr<Session>> sessions_;
   std::vector<std::weak_ptr<Session>> ended_sessions_;  // alive while a request of theirs runs
   Subscription last_jobs_;
@@ -153,6 +163,15 @@ void run_discovery(std::string_view back_end) {
     report = fault_report(error);
   }
   send_frame(supervisor.get(), report);
+}
+
+void run_thermometer() {
+  const Descriptor supervisor = follow_supervisor();
+  try {
+    report_temperatures(supervisor.get());
+  } catch (const std::exception& error) {
+    send_frame(supervisor.get(), fault_report(error));
+  }
 }
 
 void run_worker(std::string_view device_id, const Settings& settings) {

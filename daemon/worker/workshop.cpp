@@ -137,12 +137,13 @@ std::shared_ptr<Region> Workshop::pin(Descriptor memfd, Receipt receipt) {
   return own(Region{nullptr, std::move(mapping), device_.pin(pages)}, true);
 }
 
-std::shared_ptr<QueueResources> Workshop::open_queue(Descriptor ring, std::uint32_t priority, Parts parts,
-                                                     Receipt receipt) {
+std::shared_ptr<QueueResources> Workshop::open_queue(Descriptor ring, std::uint32_t priority, bool is_urgent,
+                                                     Parts parts, Receipt receipt) {
   SharedMemory memory = SharedMemory::adopt(std::move(ring), sizeof(RingLayout));
   auto& word = memory.as<RingLayout>().header.finished;
   auto stream = parts.count ? device_.create_stream_on(parts, word)
                 : priority  ? forwarder().create_stream(word, priority)
+                : is_urgent ? device_.create_urgent_stream(word)
                             : device_.create_stream(word);
   return own(QueueResources{std::move(receipt), std::move(memory), std::move(stream)}, true);
 }

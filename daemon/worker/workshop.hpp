@@ -34,8 +34,8 @@ class Workshop {
   // New memory, unless `deed` has a descriptor.
   std::shared_ptr<Region> allocate(std::uint64_t bytes, const Deed& deed, Receipt receipt);
   std::shared_ptr<Region> pin(Descriptor memfd, Receipt receipt);
-  std::shared_ptr<QueueResources> open_queue(Descriptor ring, std::uint32_t priority, Parts parts,
-                                             Receipt receipt);
+  std::shared_ptr<QueueResources> open_queue(Descriptor ring, std::uint32_t priority, bool is_urgent,
+                                             Parts parts, Receipt receipt);
   // These take over what the forwarder made.
   std::shared_ptr<LoadedProgram> adopt(std::unique_ptr<Program> program, Receipt receipt);
   std::shared_ptr<Region> adopt(std::unique_ptr<Memory> image, std::shared_ptr<Region> buffer,

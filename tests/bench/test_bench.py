@@ -36,8 +36,8 @@ def numbers_in(figures):
 @pytest.mark.parametrize(
     ("selection", "rows", "left_out"),
     [
-        ([], [1, 2, 3, 4, 5, 6, 7, 8, 13, 14, 15, 16, *WORST_CASES], [9, 10, 11, 12, 20]),
-        (["--rows", "20,9,10,11"], [9, 10, 11, 20], []),
+        ([], [1, 2, 3, 4, 5, 6, 7, 8, 13, 14, 15, 16, 18, *WORST_CASES, "weights"], [9, 10, 11, 12, 17, 20]),
+        (["--rows", "20,9,10,11,17"], [9, 10, 11, 17, 20], []),
     ],
     ids=["default", "named"],
 )
@@ -53,7 +53,7 @@ def test_a_run_on_the_cpu_reports_checked_figures(start_bench, scratch, selectio
     for row in report["rows"]:
         assert row["checked"]
         assert row["row"] in WORST_CASES or any(case["targets"] for case in row["cases"])
-        assert row["row"] == 4 or any(len(case["sides"]) > 1 for case in row["cases"])
+        assert row["row"] in (4, 18, "weights") or any(len(case["sides"]) > 1 for case in row["cases"])
         for case in row["cases"]:
             assert "lull" in case["sides"]
             assert all(math.isfinite(number) for number in numbers_in(case["sides"]))

@@ -2,6 +2,8 @@ add_library(mock_icd MODULE mock_icd.cpp)
 target_include_directories(mock_icd PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(mock_icd PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 
+add_library(mock_nvml MODULE mock_nvml.cpp)
+
 if(NOT LULL_HAS_CUDA)
   return()
 endif()

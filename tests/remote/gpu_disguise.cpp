@@ -23,6 +23,11 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t size, void* 
     if (size_returned) *size_returned = CL_LUID_SIZE_KHR;
     return CL_SUCCESS;
   }
+  if (name == CL_DEVICE_UUID_KHR && is_in_worker && std::getenv("DISGUISE_WITH_UUID")) {
+    if (value) std::memset(value, 0xab, CL_UUID_SIZE_KHR);
+    if (size_returned) *size_returned = CL_UUID_SIZE_KHR;
+    return CL_SUCCESS;
+  }
   const cl_int status = real->clGetDeviceInfo(device, name, size, value, size_returned);
   if (status != CL_SUCCESS || !value) return status;
   if (name == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;

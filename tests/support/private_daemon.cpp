@@ -25,6 +25,7 @@ PrivateDaemon::PrivateDaemon(std::vector<std::string> options, const Environment
   // Compiled programs are kept from run to run, in the build tree. The first of a name counts.
   environment_ = variables;
   environment_.push_back("XDG_CACHE_HOME=" + (prefix() / "test-cache").string());
+  environment_.push_back("XDG_CONFIG_HOME=" + folder_.path().string());
   for (const std::string& entry : own_environment()) environment_.push_back(entry);
   arguments_ = std::move(options);
   start();

@@ -27,6 +27,9 @@ Findings measure_drop_in_crowd(const Setup& setup);
 Findings measure_drop_in_round_trip(const Setup& setup);
 Findings measure_drop_in_reads(const Setup& setup);
 Findings measure_drop_in_transfers(const Setup& setup);
+Findings measure_urgent_jobs(const Setup& setup);
+Findings measure_limits(const Setup& setup);
+Findings measure_weights(const Setup& setup);
 Findings measure_stalls(const Setup& setup);
 Findings measure_block_sizes(const Setup& setup);
 Findings measure_units(const Setup& setup);
@@ -65,9 +68,12 @@ inline constexpr std::array all_rows{
     drop_in_row("15", "A group of 8 OpenCL programs", measure_drop_in_crowd),
     Row{"16", "OpenCL round trip on the CPU", measure_drop_in_round_trip, Row::Runs::always,
         Row::Device::cpu},
+    Row{"17", "An urgent job beside kernels that fill the chip", measure_urgent_jobs, Row::Runs::on_cuda},
+    Row{"18", "A duty-cycle limit", measure_limits},
     Row{"20", "A neighbour acts during a long kernel", measure_stalls, Row::Runs::on_cuda},
     drop_in_row("reads", "An OpenCL program reads after each tiny kernel", measure_drop_in_reads),
     drop_in_row("copies", "An OpenCL program's blocking transfers", measure_drop_in_transfers),
+    Row{"weights", "Three clients weighted 1:2:4", measure_weights},
     Row{"blocks", "The automatic work-group size", measure_block_sizes, Row::Runs::if_named},
     Row{"units", "Two shares of the device at once", measure_units, Row::Runs::if_named},
     Row{"scale", "Growth with jobs, clients, queues and buffers", measure_scale, Row::Runs::if_named},

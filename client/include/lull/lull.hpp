@@ -31,7 +31,7 @@
 
 namespace lull {
 
-// What is left empty is taken from LULL_DEVICE, LULL_WAIT, LULL_GROUP, LULL_TIMEOUT and LULL_RECONNECT.
+// What is left empty is taken from the variable of its name, such as LULL_DEVICE or LULL_MAX_TEMP.
 struct ConnectOptions {
   std::string
       device;  // "auto" (a GPU, or else the CPU), "gpu", "cpu", "cuda", "opencl", "cuda:0", "opencl:1"
@@ -44,6 +44,11 @@ struct ConnectOptions {
   std::optional<std::chrono::nanoseconds> reconnect;
   // Compute units that no other client with `units` gets; 0 for the whole device. By default LULL_UNITS.
   std::optional<std::uint32_t> units;
+  // As in `Terms`.
+  std::optional<Priority> priority;
+  std::optional<double> limit;
+  std::optional<int> max_temp;
+  std::optional<std::chrono::nanoseconds> delay;
 };
 
 class LULL_API Client {

@@ -104,6 +104,16 @@ class LULL_API Queue {
   // wait.
   void after(const Job& job) const;
 
+  // The same as `submit`, but neither this job nor the queue's later ones start before `time`.
+  template <class... Arguments>
+  Job submit_at(std::chrono::steady_clock::time_point time, const Kernel& kernel, const Shape& shape,
+                const Arguments&... arguments) const {
+    hold_until(time, kernel);
+    return submit(kernel, shape, arguments...);
+  }
+  // Its first half, for `enqueue`.
+  void hold_until(std::chrono::steady_clock::time_point time, const Kernel& kernel) const;
+
   // Waits for all jobs submitted so far, and throws if one was interrupted that no wait has told of.
   void wait() const;
 

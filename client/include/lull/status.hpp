@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <lull/error.hpp>
+#include <lull/terms.hpp>
 #include <string>
 #include <vector>
 
@@ -43,8 +44,15 @@ struct Status {
   struct Client {
     std::uint64_t id = 0;
     int pid = 0;
-    std::string name;    // as the client gave it: escape it before printing
-    int worker_pid = 0;  // 0 until it uses a device
+    std::string name;         // as the client gave it: escape it before printing
+    int worker_pid = 0;       // 0 until it uses a device
+    Terms terms;              // its own options and the rules, taken together
+    bool is_too_hot = false;  // its kernels wait for the card to cool
+  };
+  struct Rule {
+    std::string target;
+    Terms terms;
+    bool is_saved = false;
   };
 
   int pid = 0;
@@ -55,10 +63,22 @@ struct Status {
   std::vector<Client> clients;
   JobCounts totals;
   std::uint64_t worker_restarts = 0;  // workers that were lost while they served a client
+  std::vector<Rule> rules;
+};
+
+struct RuleChange {
+  Terms terms;
+  bool resets = false;  // first forgets the target's rule
+  bool saves = false;   // keeps the rule across restarts
 };
 
 // Neither starts a daemon: both throw `no_daemon` if none runs. `stop_daemon` returns when it is gone.
 LULL_API Status daemon_status();
 LULL_API void stop_daemon();
+
+// `target` is a client's id, or "pid:", "unit:", "group:" or "device:" and a name. Both return how many
+// clients it has now. Only `set_rule` starts a daemon.
+LULL_API std::size_t set_rule(const std::string& target, const RuleChange& change);
+LULL_API std::size_t cancel_jobs(const std::string& target);
 
 }  // namespace lull

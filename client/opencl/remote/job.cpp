@@ -47,7 +47,7 @@ cl_int Job::wait() const {
 void Job::await_acceptance() const {
   detail::Lane& lane = track_->lane;
   for (const TimePoint start = Clock::now(); !has_ended() && lane.timing(last_).sequence < last_;)
-    std::this_thread::sleep_for(std::clamp<Duration>((Clock::now() - start) / 8, 50us, 10ms));
+    std::this_thread::sleep_for(std::clamp<Duration>((Clock::now() - start) / 8, 50us, 250ms));
   if (lane.refusal_among(last_, last_)) lane.throw_if_refused(last_);
 }
 

@@ -81,11 +81,15 @@ class CudaDevice final : public Device {
   }
   std::unique_ptr<Memory> pin(std::span<std::byte> pages) override { return pin_host_memory(pages); }
   std::unique_ptr<Stream> create_stream(std::atomic<std::uint64_t>& completion_word) override {
-    return make_stream(completion_word, idle_kernel_, *chains_);
+    return make_stream(completion_word, idle_kernel_, *chains_, false);
+  }
+
+  std::unique_ptr<Stream> create_urgent_stream(std::atomic<std::uint64_t>& completion_word) override {
+    return make_stream(completion_word, idle_kernel_, *chains_, true);
   }
   std::unique_ptr<Stream> create_stream_on(Parts parts,
                                            std::atomic<std::uint64_t>& completion_word) override {
-    return make_stream(completion_word, idle_kernel_, *chains_, green_context(device_, parts));
+    return make_stream(completion_word, idle_kernel_, *chains_, false, green_context(device_, parts));
   }
 
  private:

@@ -84,8 +84,11 @@ std::string driver_version() {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
-Owned<CUstream> new_stream() {
-  return create("create a stream", current().cuStreamCreate, CU_STREAM_NON_BLOCKING);
+Owned<CUstream> new_stream(bool is_urgent) {
+  // The driver clamps it to the card's highest. The default, 0, is the lowest.
+  constexpr int highest_priority = -100;
+  return create("create a stream", current().cuStreamCreateWithPriority, CU_STREAM_NON_BLOCKING,
+                is_urgent ? highest_priority : 0);
 }
 
 Owned<CUevent> record_event(CUstream stream, unsigned flags) {

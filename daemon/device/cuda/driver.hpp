@@ -67,7 +67,7 @@ struct Driver {
   LULL_DRIVER_FUNCTION(cuModuleUnload);
   LULL_DRIVER_FUNCTION(cuOccupancyMaxActiveBlocksPerMultiprocessor);
   LULL_DRIVER_FUNCTION(cuStreamBatchMemOp);
-  LULL_DRIVER_FUNCTION(cuStreamCreate);
+  LULL_DRIVER_FUNCTION(cuStreamCreateWithPriority);
   LULL_DRIVER_FUNCTION(cuStreamDestroy);
   LULL_DRIVER_FUNCTION(cuStreamWaitEvent);
   LULL_DRIVER_FUNCTION(cuStreamWriteValue64);
@@ -117,7 +117,7 @@ Owned<Handle> create(std::string_view action, CUresult (*function)(Handle*, Para
   return Owned<Handle>(handle);
 }
 
-Owned<CUstream> new_stream();
+Owned<CUstream> new_stream(bool is_urgent = false);
 Owned<CUevent> record_event(CUstream stream, unsigned flags);
 
 }  // namespace lull::daemon::cuda

@@ -35,13 +35,13 @@ class Event final : public Fence {
 class CudaStream final : public Stream {
  public:
   CudaStream(std::atomic<std::uint64_t>* completion_word, CUfunction idle_kernel, Chains& chains,
-             std::shared_ptr<GreenContext> share)
-      : idle_kernel_(idle_kernel), chains_(chains), share_(std::move(share)) {
+             bool is_urgent, std::shared_ptr<GreenContext> share)
+      : idle_kernel_(idle_kernel), chains_(chains), is_urgent_(is_urgent), share_(std::move(share)) {
     if (completion_word) completion_word_.emplace(completion_word, sizeof *completion_word);
   }
 
   std::unique_ptr<Stream> sibling() override {
-    return std::make_unique<CudaStream>(nullptr, idle_kernel_, chains_, share_);
+    return std::make_unique<CudaStream>(nullptr, idle_kernel_, chains_, is_urgent_, share_);
   }
 
   void launch(const Launch& launch) override { launch_kernel(parameters_.of(launch), stream_.get()); }
@@ -109,8 +109,9 @@ class CudaStream final : public Stream {
   std::optional<Registration> completion_word_;
   CUfunction idle_kernel_;
   Chains& chains_;
+  const bool is_urgent_;
   const std::shared_ptr<GreenContext> share_;  // null for the whole card
-  Owned<CUstream> stream_ = share_ ? share_->new_stream() : new_stream();
+  Owned<CUstream> stream_ = share_ ? share_->new_stream() : new_stream(is_urgent_);
   Owned<CUevent> timer_start_;
   Parameters parameters_;
   std::vector<CUstreamBatchMemOpParams> writes_;
@@ -119,8 +120,8 @@ class CudaStream final : public Stream {
 }  // namespace
 
 std::unique_ptr<Stream> make_stream(std::atomic<std::uint64_t>& completion_word, CUfunction idle_kernel,
-                                    Chains& chains, std::shared_ptr<GreenContext> share) {
-  return std::make_unique<CudaStream>(&completion_word, idle_kernel, chains, std::move(share));
+                                    Chains& chains, bool is_urgent, std::shared_ptr<GreenContext> share) {
+  return std::make_unique<CudaStream>(&completion_word, idle_kernel, chains, is_urgent, std::move(share));
 }
 
 }  // namespace lull::daemon::cuda

@@ -45,6 +45,8 @@ void run(const RunOptions& options, Format /*format*/) {
 void inspect(const RunOptions& /*options*/, Format /*format*/) {}
 void status(Format /*format*/) {}
 void devices(Format /*format*/) {}
+void set(const std::string& /*target*/, const RuleChange& /*change*/) {}
+void cancel(const std::string& /*target*/) {}
 void stop() {}
 void enable(const UnitOptions& /*unit*/, const ClientOptions& /*options*/) {}
 void disable(const UnitOptions& /*unit*/) {}
