@@ -118,7 +118,8 @@ JobTimes Lane::times(std::uint64_t sequence, TimePoint submitted) const {
 }
 
 void Lane::note_refusal(std::uint64_t sequence, const Error& error) {
-  if (error.code() != ErrorCode::cancelled) return refusals_.add(sequence, error);
+  // Only the client's own cancelling comes without a driver's code.
+  if (error.code() != ErrorCode::cancelled || error.driver_code()) return refusals_.add(sequence, error);
   interruptions_.add_skipped(sequence, error);
   refusals_.count_only();
 }

@@ -137,7 +137,11 @@ void Lane::cancel_all() {
     tenant_.has_left = true;
     return tenant_.expel(error);
   }
-  for (const std::uint64_t kernel : kernels) cancel(kernel);
+  // The client does not expect this, so it is a refusal like a driver's, which its next wait reports.
+  constexpr int cl_invalid_operation = -59;
+  const Error error(ErrorCode::cancelled, "the job was cancelled by `lull cancel`", cl_invalid_operation);
+  for (const std::uint64_t kernel : kernels)
+    if (to_skip_.insert(kernel).second) refuse(kernel - flight_.launched() - 1, error);
   skip_cancelled();
 }
 

@@ -32,7 +32,8 @@ class Holding : public OnDevice {
   }
 
   static std::string id_of(std::string_view name) {
-    return std::to_string(std::ranges::find(daemon_status().clients, name, &Status::Client::name)->id);
+    const Status status = daemon_status();
+    return std::to_string(std::ranges::find(status.clients, name, &Status::Client::name)->id);
   }
 
   // The answer to a status comes after the workers have obeyed.
@@ -56,20 +57,19 @@ TEST_P(Holding, APausedClientWaitsWithoutTimingOutOrStallingItsGroup) {
 }
 
 TEST_P(Holding, APauseOutlastsTheWorker) {
+  if (GetParam() == Target::opencl_gpu) GTEST_SKIP() << "its jobs are lost with their buffers";
   const Worker paused = worker({.name = "outlasting"});
   pause(id_of("outlasting"));
   Job job = paused.submit();
   ::kill(worker_of("outlasting"), SIGKILL);
-  try {
-    EXPECT_FALSE(job.wait_for(1s));
-  } catch (const Error&) {
-    EXPECT_EQ(GetParam(), Target::opencl_gpu) << "only there are buffers lost";
-  }
-  EXPECT_TRUE(eventually([] {
+  EXPECT_FALSE(job.wait_for(1s));
+  ASSERT_TRUE(eventually([] {
     return std::ranges::any_of(daemon_status().clients, [](const Status::Client& client) {
-      return client.name == "outlasting" && client.terms.is_paused == true;
+      return client.name == "outlasting" && client.worker_pid && client.terms.is_paused == true;
     });
   }));
+  pause(id_of("outlasting"), false);
+  job.wait();
 }
 
 TEST_P(Holding, HeldWorkDoesNotDelayAStop) {
@@ -91,6 +91,7 @@ TEST_P(Holding, CancellingEndsWhatWasSubmittedAndNothingLater) {
   for (Job& job : jobs) job = one.submit();
   jobs.push_back(one.queue.submit_at(Clock::now() + 1h, one.advance, over(1), one.value, 1U, 1U, 0UL));
   EXPECT_EQ(cancel_jobs("group:cancelled"), 1U);
+  EXPECT_THAT([&] { one.value.to_vector(); }, fails_with(ErrorCode::cancelled, "lull cancel"));
   for (Job* job : {&jobs.front(), &jobs[2000], &jobs.back()})
     EXPECT_THAT([&] { job->wait(); }, fails_with(ErrorCode::cancelled, "cancelled"));
   pause("group:cancelled", false);
