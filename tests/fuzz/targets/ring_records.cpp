@@ -44,6 +44,9 @@ Tenant furnished_tenant() {
                               {},          256,  1 << 16};
     loaded->kernels.push_back({KernelLayout(ProgramId(1), exact_items, signature, limits), &kernel});
   }
+  const Signature repeatable{"r", "r", {signature.parameters[0], signature.parameters[1]}};
+  loaded->kernels.push_back(
+      {KernelLayout(ProgramId(1), 2, repeatable, loaded->kernels[0].layout.limits), &kernel});
   tenant.programs.exchange(ProgramId(1), loaded);
   return tenant;
 }
@@ -59,7 +62,8 @@ void check(const Command& command, const Launch& launch) {
   check(command.to);
   if (command.kind != RecordKind::launch) return;
   require(launch.kernel && launch.shape.dimensions - 1 < 3, "a launch has a kernel and a shape");
-  for (const LaunchArgument& argument : launch.arguments) {
+  for (const LaunchArgument& argument :
+       std::span(launch.arguments.data(), launch.arguments.size() * (launch.repeats + 1))) {
     check(argument.range);
     require(!argument.value || argument.range.size <= max_record_bytes, "a value lies in its record");
   }
@@ -78,7 +82,8 @@ void decode(std::string_view input) {
   RingReader reader(*ring);
   reader.look();
   while (reader.unread_bytes()) {
-    commands.refill(reader);
+    commands.refill(reader, true);
+    if (commands.pending().back().is_independent) commands.repeat_last(reader, 100);
     for (; !commands.empty(); commands.pop(1)) check(commands.pending()[0], commands.launches()[0]);
   }
 }
@@ -96,7 +101,10 @@ Inputs seeds() {
   const std::uint64_t eight = 8;
   const LaunchRecord launch{{.kind = RecordKind::launch}, ProgramId(1), 0, over(100)};
   const LaunchRecord exact{{.kind = RecordKind::launch}, ProgramId(1), 1, grid({2, 2}, {8, 8})};
+  const std::string repeated = with_slots(
+      LaunchRecord{{.kind = RecordKind::launch, .independent = 1}, ProgramId(1), 2, over(1)}, eight, far);
   return {
+      repeated + repeated.substr(1) + repeated.substr(1),
       with_slots(launch, eight, far, eight, Place()),
       with_slots(exact, eight, near, eight, far),
       with_slots(DispatchRecord{.program = ProgramId(1)}, eight, eight, far, eight, picture, SamplerSlot()),
