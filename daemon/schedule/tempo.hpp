@@ -13,9 +13,11 @@ class Tempo {
  public:
   bool is_brisk(JobKey key) const { return key.shape == shape_ && streak_ >= streak_needed_; }
 
-  // A job came at `now` to an idle queue.
-  void arrived(JobKey key, TimePoint now) {
-    const Duration gap = now - last_arrival_;
+  // A job came at `now` to an idle queue, one of `busy_queues`.
+  void arrived(JobKey key, TimePoint now, std::size_t busy_queues) {
+    // In a crowd, much of the gap is the wait for the others' launches.
+    constexpr std::size_t few = 16;
+    const Duration gap = now - last_arrival_ - 10us * std::int64_t(std::max(busy_queues, few) - few);
     // Others may have been held up on the strength of the run, so the next has to be longer.
     if (gap > 2ms && streak_ >= streak_needed_) streak_needed_ = std::min(2 * streak_needed_, 128);
     const bool was_brief = gap < 200us;

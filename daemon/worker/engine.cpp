@@ -44,6 +44,7 @@ Engine::Turn Engine::turn() {
     now = Clock::now();
   }
 
+  facilities_.busy_lanes = lanes_.size();
   for (Lane* lane : lanes_) turn.has_changed |= lane->retire(now);
   if (warden_.is_needed()) warden_.review(lanes_, now);
   if (chores_.run_if_drained(lanes_, now)) {

@@ -21,6 +21,7 @@ struct Facilities {
   Doorbell& doorbell;
   WorkerCounters& counters;
   Console& console;
+  std::size_t busy_lanes = 0;
   mutable Traffic traffic;
 };
 

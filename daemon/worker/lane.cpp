@@ -110,7 +110,7 @@ void Lane::skip_cancelled() {
 }
 
 void Lane::note_arrival(const Command& lone_job, TimePoint now) {
-  tempo_.arrived(lone_job.key, now);
+  tempo_.arrived(lone_job.key, now, facilities_.busy_lanes);
   if (options_.wait == Wait::automatic && !flight_.lookout())
     warm_up_time_ = rhythm_.arrived(lone_job.key, lone_job.kind == RecordKind::copy, now);
 }

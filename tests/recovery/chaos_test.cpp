@@ -153,7 +153,8 @@ TEST_P(Chaos, LeavesNoWrongResultNoHangAndNoLeak) {
     for (const auto& kind : faults) count += kind.second;
     return count;
   };
-  while (caused() < wanted && !HasFailure()) {
+  for (unsigned told = 0; caused() < wanted && !HasFailure();) {
+    if (caused() > told + wanted / 10) fmt::print("{} faults so far\n", told = caused());
     cause_a_fault();
     // The other faults strike in the middle of a recovery.
     if (below(2)) all_make_progress();

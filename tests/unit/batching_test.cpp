@@ -75,10 +75,19 @@ TEST(CostModel, TimesWhatIsUnknownAndThenOnlyNowAndThen) {
 // How many jobs it takes, after one that took `gap`.
 int jobs_until_brisk(Tempo& tempo, TimePoint& now, Duration gap) {
   constexpr JobKey key{1, 2, 3};
-  tempo.arrived(key, now += gap);
+  tempo.arrived(key, now += gap, 1);
   int jobs = 0;
-  for (; !tempo.is_brisk(key); ++jobs) tempo.arrived(key, now += 40us);
+  for (; !tempo.is_brisk(key); ++jobs) tempo.arrived(key, now += 40us, 1);
   return jobs;
+}
+
+TEST(Tempo, AllowsForTheWaitInACrowd) {
+  for (const std::size_t queues : {16, 160}) {
+    Tempo tempo;
+    TimePoint now{1s};
+    for (int job = 0; job < 20; ++job) tempo.arrived({}, now += 1200us, queues);
+    EXPECT_EQ(tempo.is_brisk({}), queues == 160);
+  }
 }
 
 TEST(Tempo, WantsALongerRunAfterEachLongJob) {
