@@ -10,7 +10,8 @@ set(decoders
   daemon/device/opencl/forwarding/build_options.cpp
   daemon/supervisor/skimmed_request.cpp
   daemon/worker/commands.cpp
-  daemon/worker/forwarded_records.cpp)
+  daemon/worker/forwarded_records.cpp
+  daemon/worker/repeats.cpp)
 list(TRANSFORM decoders PREPEND ${PROJECT_SOURCE_DIR}/)
 
 add_library(lull_fuzz_targets OBJECT target.cpp ${sources} ${decoders})
