@@ -70,7 +70,7 @@ void Search::review() {
   if (listing_.devices.problems().empty()) listing_.devices = problem("a driver " + of_all_.mishap);
   if (sound.empty()) return finish({});
   listing_.detour = only_opencl_drivers(sound);
-  start(of_the_sound_.emplace(), listing_.detour);
+  start(of_the_sound_.emplace(Probe{}), listing_.detour);
 }
 
 void Search::finish(const Probe& probe) {
