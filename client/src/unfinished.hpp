@@ -1,7 +1,6 @@
 // What a ring tells, after the loss of its worker, of the records that had not finished.
 #pragma once
 
-#include <boost/container/small_vector.hpp>
 #include <vector>
 
 #include "client/src/lane.hpp"
@@ -24,7 +23,7 @@ struct Unfinished {
   std::uint64_t end = 0;
   std::uint64_t job_end = 0;  // the last record that was handed over with it
   bool has_started = false;
-  boost::container::small_vector<Touch, 2> touches;
+  std::vector<Touch> touches;
   const KnownProgram* program = nullptr;  // of a launch
   std::size_t kernel = 0;
   Position awaited;
