@@ -52,10 +52,10 @@ enum class RecordKind : std::uint8_t {
 struct RecordHeader {
   std::uint32_t size = 0;  // of the whole record
   RecordKind kind{};
-  std::uint8_t ends_job = 0;     // somebody may wait for this record
-  std::uint8_t independent = 0;  // it may run together with the independent records just before it
-  std::uint8_t reserved = 0;
-  JobKey key;  // a hint
+  std::uint8_t ends_job = 0;       // somebody may wait for this record
+  std::uint8_t independent = 0;    // it may run together with the independent records just before it
+  std::uint8_t continues_job = 0;  // that began in another ring
+  JobKey key;                      // a hint
 };
 
 // One slot for each parameter follows: a value padded to 8 bytes, a Place, or a count of local bytes.

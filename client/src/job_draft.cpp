@@ -70,6 +70,9 @@ Ticket JobDraft::commit(Position predecessor) {
   Ticket ticket{.submitted = Clock::now()};
   for (std::size_t index = 0; index < steps_.size(); ++index) {
     Lane& lane = *steps_[index].lane;
+    // A worker that drains has to finish such a job only if its arrays on the device would be lost.
+    if (index && ticket.last.lane != &lane && lane.session().device().id.starts_with("opencl"))
+      lane.continue_from(ticket.last);
     const Position position = append(steps_[index]);
     if (index == main_) ticket.main = position;
     const bool is_last = index + 1 == steps_.size();

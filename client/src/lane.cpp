@@ -26,6 +26,13 @@ void Lane::append_wait(Position awaited) {
   append(AfterRecord{.queue = awaited.lane->id(), .sequence = awaited.sequence}.header);
 }
 
+void Lane::continue_from(Position so_far) {
+  last_awaited_ = so_far;
+  AfterRecord wait{.queue = so_far.lane->id(), .sequence = so_far.sequence};
+  wait.header.continues_job = true;
+  append(wait.header);
+}
+
 std::uint64_t Lane::halfway() const { return (ring_.header().finished + last_sequence() + 1) / 2; }
 
 void Lane::hold(std::uint64_t sequence, std::shared_ptr<void> thing) {

@@ -53,6 +53,8 @@ class Lane {
   }
   // Appends a wait for a record of another lane, unless one is implied already.
   void append_wait(Position awaited);
+  // Appends the wait with which a job goes on from another lane.
+  void continue_from(Position so_far);
   // Hands over a job. The worker may not look until `ring` is called.
   void publish() { ring_.hand_over(); }
 

@@ -18,6 +18,7 @@ class Chores {
   void add(Task task) { tasks_.push_back(std::move(task)); }
   // From now on lanes only finish the jobs that they have begun, and it never counts as empty.
   void close() { is_closed_ = true; }
+  bool is_closed() const { return is_closed_; }
 
   // Call it after the lanes have retired what they can. Returns whether any chore ran.
   bool run_if_drained(std::span<Lane* const> lanes, TimePoint now);

@@ -52,6 +52,7 @@ void Commands::decode(std::span<const std::byte> record, Command& command, Launc
       const auto after = read_at<AfterRecord>(record);
       command.awaited = tenant_.queues.find(after.queue);
       command.awaited_sequence = after.sequence;
+      command.continues_job = header.continues_job;
       if (!command.awaited) malformed("it names an unknown queue");
       return;
     }

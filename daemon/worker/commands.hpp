@@ -11,6 +11,7 @@ namespace lull::daemon {
 struct Command {
   RecordKind kind{};  // `launch` for a dispatch too
   bool ends_job = false;
+  bool continues_job = false;
   bool is_independent = false;
   bool may_print = false;
   JobKey key;

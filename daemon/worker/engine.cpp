@@ -76,7 +76,7 @@ void Engine::rouse_lanes() {
 
 bool Engine::launch(Lane& lane, TimePoint now) {
   const std::uint64_t before = lane.flight().launched();
-  lane.hold_new_jobs(!warden_.lets_launch());
+  lane.hold_new_jobs(chores_.is_closed() || !warden_.lets_launch());
   const bool has_changed = lane.launch(now, chores_.let_launch(lane));
   has_departures_ |= lane.tenant().has_left;
   if (lane.flight().launched() == before) return has_changed;
@@ -143,11 +143,7 @@ void Engine::when_drained(Task task) {
 
 void Engine::admit(std::shared_ptr<Tenant> tenant) { tenants_.push_back(std::move(tenant)); }
 
-void Engine::start_no_more_jobs() {
-  chores_.close();
-  for (const auto& tenant : tenants_)
-    for (Lane* lane : tenant->lanes) lane->start_no_more_jobs();
-}
+void Engine::start_no_more_jobs() { chores_.close(); }
 
 void Engine::retire_finished() {
   const TimePoint now = Clock::now();

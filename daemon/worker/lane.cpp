@@ -57,7 +57,7 @@ bool Lane::launch(TimePoint now, bool may_launch) {
   std::optional<Command> lone_job;
   // Other queues get the device started too, before this one fills its window.
   const std::uint32_t enough = 2 * flight_.load().calls + 4;
-  while (may_launch && (starts_jobs_ || !is_between_jobs_) && has_room(flight_.load()) && has_commands() &&
+  while (may_launch && (starts_jobs_ || is_amid_job()) && has_room(flight_.load()) && has_commands() &&
          is_ready(commands_.pending().front()) && has_console()) {
     if (flight_.is_empty()) {
       fan_.note_idle();
@@ -93,6 +93,12 @@ bool Lane::has_commands() {
     tenant_.expel(error);
   }
   return has_records();
+}
+
+bool Lane::is_amid_job() {
+  if (!has_commands()) return false;
+  const Command& next = commands_.pending().front();
+  return (!is_between_jobs_ || next.continues_job) && is_ready(next);
 }
 
 void Lane::cancel(std::uint64_t sequence) {

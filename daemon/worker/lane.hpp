@@ -51,14 +51,9 @@ class Lane {
   TimePoint watch(TimePoint now, std::uint64_t also_wanted);
 
   // Whether a job has been launched in part, and its next record could follow.
-  bool is_amid_job() { return !is_between_jobs_ && has_commands() && is_ready(commands_.pending().front()); }
-  void start_no_more_jobs() {
-    starts_jobs_ = false;
-    is_closed_ = true;
-  }
-  // The same for a while.
-  void hold_new_jobs(bool holds) { starts_jobs_ = !holds && !is_closed_; }
-  bool is_between_jobs() const { return is_between_jobs_; }
+  bool is_amid_job();
+  // Meanwhile it launches only the rest of such jobs.
+  void hold_new_jobs(bool holds) { starts_jobs_ = !holds; }
 
   // For convoys, between `retire` and `launch`.
   std::optional<Passenger> passenger();
@@ -126,7 +121,6 @@ class Lane {
   std::uint32_t offered_core_ = 0;
   bool is_between_jobs_ = true;
   bool starts_jobs_ = true;
-  bool is_closed_ = false;
   Attention attention_ = Attention::needs_ringing;
   TimePoint second_look_ = never;
   TimePoint last_activity_ = Clock::now();

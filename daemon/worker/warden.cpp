@@ -70,7 +70,7 @@ bool Warden::is_overdue(const Overdue& suspect, TimePoint now) {
 bool Warden::are_the_others_done(std::span<Lane* const> lanes) const {
   // Whatever a lane waits for is among these too.
   return std::ranges::all_of(lanes, [&](Lane* lane) {
-    if (lane->flight().is_empty()) return lane->is_between_jobs() || !lane->has_records();
+    if (lane->flight().is_empty()) return !lane->is_amid_job();
     return lane->stopwatch().is_waiting() ||
            std::ranges::find(overdue_, lane, &Overdue::lane) != overdue_.end();
   });

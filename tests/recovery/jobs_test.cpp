@@ -155,6 +155,24 @@ TEST_P(Jobs, ThatAreLaunchedInPartAreFinishedByAStopThatDrains) {
   EXPECT_EQ(outputs[2][0], 7);
 }
 
+// On a GPU, their uploads run ahead of their kernels in a queue of their own.
+TEST_P(Jobs, WithLargeHostArraysAreFinishedByAStopThatDrains) {
+  const Survivor tenant = survivor();
+  const Queue queue = tenant.client.queue();
+  std::array<HostArray<unsigned>, 16> arrays;
+  for (auto& array : arrays) array = tenant.client.host_array<unsigned>(100'000);
+  const auto submit_all = [&] {
+    for (const auto& array : arrays) tenant.advance(queue, array, 1, 40 * turns_a_millisecond);
+  };
+  submit_all();
+  queue.wait();
+  submit_all();
+  arrays[0].wait();
+  restart_daemon(SIGTERM);
+  queue.wait();
+  for (const auto& array : arrays) EXPECT_THAT(words_of(array), Each(stepped(1, 1)));
+}
+
 TEST_P(Jobs, FailWhenNoDaemonComesBackAndALaterOneFindsAllAsItWas) {
   const Survivor tenant = survivor({.reconnect = 200ms});
   const Queue queue = tenant.client.queue();
