@@ -74,7 +74,9 @@ std::optional<Plan> Batcher::plan_fused(RingReader* ring) {
     plan.load += fused_load(each.each, each.jobs.size() + each.jobs.back()->repeats, each.width);
   // Jobs that are mostly unlike each other do better in a graph or a fan.
   const std::size_t least_for_each = squads_in_use_ == 1 ? 2 : 4;
-  if (plan.count && plan.count >= least_for_each * squads_in_use_) return plan;
+  const bool is_worth_it = plan.count && plan.count >= least_for_each * squads_in_use_;
+  // Repeats have left the ring, and no other way would launch them.
+  if (is_worth_it || plan.repeats) return plan;
   known_not_to_fuse_ = plan.count;
   return std::nullopt;
 }

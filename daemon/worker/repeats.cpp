@@ -21,7 +21,12 @@ std::size_t Commands::repeat_last(RingReader& ring, std::size_t most) {
   Launch& launch = launches_.back();
   const std::span<const std::byte> first = last_record_;
   const auto model = read_at<LaunchRecord>(first);
-  const KernelLayout& layout = tenant_.programs.find(model.program)->kernels[model.kernel].layout;
+  const LoadedProgram* program = tenant_.programs.find(model.program);
+  // The client may have unloaded or replaced it since the first was decoded.
+  if (!program || model.kernel >= program->kernels.size() ||
+      program->kernels[model.kernel].kernel != launch.kernel)
+    return 0;
+  const KernelLayout& layout = program->kernels[model.kernel].layout;
   boost::container::small_vector<Slot, 8> slots;
   for (const LaunchArgument& argument : launch.arguments) {
     const std::uint32_t at = layout.slots[slots.size()];

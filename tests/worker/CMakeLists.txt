@@ -1,0 +1,1 @@
+lull_add_test(worker_tests SOURCES batcher_test.cpp LIBRARIES lull_worker)
