@@ -91,10 +91,13 @@ void Workshop::build_fusion(const std::shared_ptr<const Binary>& binary, const s
   const auto tell_why_not = [binary, variant](const std::exception& reason) {
     spdlog::info("{} is launched plainly: {}", printable(variant.signature->name), printable(reason.what()));
   };
+  const auto fuse = [&compiler = device_.compiler(), binary, variant] {
+    return compiler.fuse(*binary, *variant.signature, variant.grid_z, variant.table_bytes);
+  };
   try {
     engine_.when_drained(
         [this, owner, variant, tell_why_not,
-         kernel = device_.compiler().fuse(*binary, *variant.signature, variant.grid_z, variant.table_bytes)] {
+         kernel = compiler_.in_time("the fused form of " + printable(variant.signature->name), fuse)] {
           try {
             if (const auto fusions = owner.lock()) fusions->add(variant, device_.load_fusion(kernel));
           } catch (const Error& error) {
