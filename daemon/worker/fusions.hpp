@@ -16,6 +16,7 @@ class Fusions : public std::enable_shared_from_this<Fusions> {
     std::uint32_t grid_z;  // its jobs' count of blocks along z
     std::uint32_t table_bytes;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
     auto operator<=>(const Variant&) const = default;
   };
 
