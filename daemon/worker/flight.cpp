@@ -45,13 +45,11 @@ void Flight::add(const Step& step, TimePoint now) {
     since_interrupt_ = {};
     if (lookout_) lookout_->begin(now);
   }
-  if (lookout_) {
-    lookout_->add(step.key, step.has_output);
-    facilities_.traffic.note(this, step.is_copy, now);
-  }
+  if (lookout_) lookout_->add(step.key, step.has_output);
   if (!open_) open_ = Batch();
   open_->sequence = launched_ = step.sequence;
   open_->jobs += step.jobs;
+  open_->has_output |= step.has_output;
   open_->load += step.load;
   load_ += step.load;
   since_interrupt_ += step.load;
@@ -76,8 +74,27 @@ void Flight::end_batch() {
 
 bool Flight::leaves_end_to_device(const Batch& batch) const {
   if (!device_publishes_ || !lookout_) return device_publishes_;
-  return lookout_->leaves_end_to_device() && is_known(batch.load) && batch.load.time <= longest_watched &&
-         facilities_.traffic.has_room_for_a_word(this, batch.load.time, last_progress_);
+  // Such a write is a copy, and many that wait behind long kernels hold each other up.
+  const Duration longest = facilities_.busy_lanes > 1 ? 500us : longest_watched;
+  return lookout_->leaves_end_to_device() && is_known(batch.load) && batch.load.time <= longest;
+}
+
+// NVIDIA's OpenCL reports a kernel's event only once the kernels of other queues have ended too. It has no
+// such delay for copies, so these two find the end by those.
+std::uint64_t Flight::seen_finished() {
+  if (!device_publishes_) return 0;
+  const Batch& tail = batches_.back();
+  const bool may_overtake = lookout_ && facilities_.busy_lanes > 1 && batches_.size() > 1 && tail.has_output;
+  return may_overtake && tail.fence->is_reached() ? tail.sequence : ring_.header.finished.load();
+}
+
+void Flight::hand_end_to_device() {
+  Batch& tail = batches_.back();
+  if (!device_publishes_ || !tail.is_relayed || facilities_.busy_lanes < 2 ||
+      std::ranges::any_of(batches_, &Batch::has_output))
+    return;
+  tail.is_relayed = false;
+  fan_.joined().publish(tail.sequence);
 }
 
 void Flight::add_carried(const Step& step, std::shared_ptr<Stream> carrier, TimePoint now) {
@@ -96,10 +113,10 @@ void Flight::fence_tail(bool interrupting) {
 bool Flight::retire(TimePoint now) {
   if (batches_.empty()) return false;
   const std::uint64_t before = retired_;
-  const std::uint64_t published = device_publishes_ ? ring_.header.finished.load() : 0;
+  const std::uint64_t finished = seen_finished();
   while (!batches_.empty()) {
     const Batch& batch = batches_.front();
-    if (batch.is_relayed ? !batch.fence->is_reached() : batch.sequence > published) break;
+    if (batch.sequence > finished && !(batch.is_relayed && batch.fence->is_reached())) break;
     if (const auto took = batch.timer ? batch.timer->timed() : std::nullopt) {
       costs_.learn(*batch.timed_key, *took);
       RecordTiming& timing = ring_.timing(batch.sequence);
@@ -159,8 +176,6 @@ TimePoint Flight::watch(std::uint64_t sequence, TimePoint now) {
 
   TimePoint deadline = is_relayed ? never : watch_for_faults(now);
   if (wanted == batches_.end()) return deadline;
-  if (const auto look = lookout_ && &*wanted == &batches_.back() ? lookout_->next_look(now) : std::nullopt)
-    return std::min(deadline, *look);
 
   Duration ahead{};
   for (auto batch = batches_.begin(); batch <= wanted; ++batch) ahead += batch->load.least_time;
@@ -168,6 +183,11 @@ TimePoint Flight::watch(std::uint64_t sequence, TimePoint now) {
   const TimePoint expected = wanted == batches_.begin()
                                  ? front_end
                                  : std::max(front_end, now) + ahead - batches_.front().load.least_time;
+  if (lookout_ && &*wanted == &batches_.back()) {
+    constexpr Duration clearly_late = 150us;
+    if (now > front_started_ + load_.least_time + clearly_late) hand_end_to_device();
+    if (const auto look = lookout_->next_look(now)) return std::min(deadline, *look);
+  }
   if (is_relayed) deadline = std::max(next_poll(now, front_end), now + 2 * longest_batch);
   return std::min(deadline, next_poll(now, expected));
 }

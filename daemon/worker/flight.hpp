@@ -6,7 +6,6 @@
 #include "daemon/link/worker_counters.hpp"
 #include "daemon/schedule/cost_model.hpp"
 #include "daemon/schedule/lookout.hpp"
-#include "daemon/schedule/traffic.hpp"
 #include "daemon/worker/console.hpp"
 #include "daemon/worker/fan.hpp"
 #include "daemon/worker/fence_waiter.hpp"
@@ -22,7 +21,6 @@ struct Facilities {
   WorkerCounters& counters;
   Console& console;
   std::size_t busy_lanes = 0;
-  mutable Traffic traffic;
 };
 
 // The part of one queue that is on the device: batches of commands, each ended by a mark. It publishes their
@@ -37,8 +35,7 @@ class Flight {
     JobKey key;
     bool is_timed = false;         // then it ends its batch
     std::shared_ptr<Fence> timer;  // if it was not timed on the main stream
-    bool is_copy = false;
-    bool has_output = false;  // it prints, or writes to the host
+    bool has_output = false;       // it prints, or writes to the host
   };
 
   // With `reports_times`, the client sees a record finish only after its time is in the ring.
@@ -83,12 +80,16 @@ class Flight {
     std::shared_ptr<Fence> timer;
     std::shared_ptr<Fence> fence;
     bool interrupts = false;
+    bool has_output = false;
     bool is_relayed = false;  // the worker publishes its end
     std::shared_ptr<Stream> carrier;
   };
 
   std::deque<Batch>::iterator batch_of(std::uint64_t sequence);
   bool leaves_end_to_device(const Batch& batch) const;
+  // The number up to which batches are known to have ended, other than by their own fences.
+  std::uint64_t seen_finished();
+  void hand_end_to_device();
   void fence_tail(bool interrupting);
   // When to see next whether the device has faulted, for a flight whose end it is to write.
   TimePoint watch_for_faults(TimePoint now);

@@ -181,7 +181,6 @@ void Lane::take_step(TimePoint now, bool is_alone) {
                     .load = plan.load,
                     .key = first.key,
                     .is_timed = plan.is_timed,
-                    .is_copy = first.to.memory != nullptr,
                     .has_output = first.may_print || (first.to.memory && first.to.memory->is_host)};
   Fence* const awaited = first.awaited ? fence_for(first) : nullptr;
   if (flight_.open_load() && is_between_jobs_) end_batch_before(step.load, awaited);

@@ -115,13 +115,21 @@ TEST_P(Queues, AFastOneDoesNotWaitForASlowOne) {
   const auto work = kernel(slow_source);
   set_arguments(work, fast_values, 1);
   ok(wait_for(run(work, 1)));
+  EXPECT_EQ(read(fast_values)[0], 1);
 
   set_arguments(work, slow_values, 500'000'000);
   const auto slow = run(work, 1, {}, slow_queue);
   set_arguments(work, fast_values, 1);
   run(work, 1);
   EXPECT_EQ(read(fast_values)[0], 2);
-  EXPECT_GT(status_of(slow), CL_COMPLETE);
+  EXPECT_GT(status_of(slow), CL_COMPLETE) << "a read waited";
+  for (int round = 0; round < 3; ++round) {
+    for (int job = 0; job <= 10 * round; ++job) run(work, 1);
+    ok(clFinish(queue));
+  }
+  EXPECT_GT(status_of(slow), CL_COMPLETE) << "a kernel waited";
+  EXPECT_THAT(read(buffer({7})), ElementsAre(7));
+  EXPECT_GT(status_of(slow), CL_COMPLETE) << "a new buffer waited";
   ok(wait_for(slow));
 }
 

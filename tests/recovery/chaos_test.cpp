@@ -92,8 +92,9 @@ class Chaos : public Recovery {
 
  private:
   void start_client(unsigned seat) {
-    // One is alone, and the others are in three groups.
-    const std::string group = seat ? fmt::format("chaos-{}", seat % (veterans - 1)) : "";
+    // One is alone, and the others are in groups. On CUDA there is one, since each busy context slows the
+    // start of the next.
+    const std::string group = seat ? fmt::format("chaos-{}", is_cuda() ? 0 : seat % (veterans - 1)) : "";
     clients_[seat] = spawn({prefix() / "bin/chaos_client",
                             {"chaos_client", device_, group, std::to_string(seat), std::to_string(random_()),
                              prefix() / "share/lull/kernels"},
@@ -157,7 +158,7 @@ TEST_P(Chaos, LeavesNoWrongResultNoHangAndNoLeak) {
     if (caused() > told + wanted / 10) fmt::print("{} faults so far\n", told = caused());
     cause_a_fault();
     // The other faults strike in the middle of a recovery.
-    if (below(2)) all_make_progress();
+    if (below(is_cuda() ? 3 : 2) == 0) all_make_progress();
   }
   ASSERT_TRUE(all_make_progress());
   dismiss_clients();

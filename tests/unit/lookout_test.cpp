@@ -2,8 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include "daemon/schedule/traffic.hpp"
-
 namespace lull::test {
 namespace {
 
@@ -60,22 +58,6 @@ TEST_F(Lookouts, ItLingersOnlyWhileWorkAndPausesAreBrief) {
   EXPECT_FALSE(lingers());
   burst(1ms);
   EXPECT_FALSE(lingers());
-}
-
-TEST(Traffic, AWordIsNotPutInTheWayOfAnotherQueue) {
-  daemon::Traffic traffic;
-  const int own = 0;
-  const int other = 0;
-  TimePoint now(10s);
-  traffic.note(&own, true, now);
-  EXPECT_TRUE(traffic.has_room_for_a_word(&own, 10ms, now));
-  traffic.note(&other, false, now);
-  traffic.note(&own, false, now);
-  EXPECT_FALSE(traffic.has_room_for_a_word(&own, 10ms, now));
-  EXPECT_TRUE(traffic.has_room_for_a_word(&own, 100us, now));
-  traffic.note(&other, true, now);
-  EXPECT_FALSE(traffic.has_room_for_a_word(&own, 100us, now));
-  EXPECT_TRUE(traffic.has_room_for_a_word(&own, 10ms, now + 1min));
 }
 
 }  // namespace

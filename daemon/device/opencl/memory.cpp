@@ -13,6 +13,14 @@ namespace {
 constexpr std::size_t kept_views = 1024;
 constexpr std::array<std::byte, 16> zeros{};
 
+cl_event write_a_zero(const Context& context, cl_mem buffer, std::string_view action) {
+  cl_event event = nullptr;
+  check(driver().clEnqueueWriteBuffer(context.chores.get(), buffer, CL_FALSE, 0, 1, zeros.data(), 0, nullptr,
+                                      &event),
+        action);
+  return event;
+}
+
 }  // namespace
 
 Owned<cl_mem> new_buffer(const Context& context, std::uint64_t bytes) {
@@ -29,12 +37,15 @@ Owned<cl_mem> new_sub_buffer(const Range& range) {
 Buffer::Buffer(const Context& context, std::uint64_t bytes)
     : Memory(bytes, false), context_(context), handle_(new_buffer(context, bytes)) {
   // Drivers allocate on first use. NVIDIA's tells of running out only if that is a write.
-  cl_event touched = nullptr;
-  check(driver().clEnqueueWriteBuffer(context.chores.get(), handle(), CL_FALSE, 0, 1, zeros.data(), 0,
-                                      nullptr, &touched),
-        "allocate " + format_bytes(bytes) + " of device memory");
-  const Owned<cl_event> write(touched);
-  context.finish_chore(enqueue_zero(context.chores.get(), {this, 0, size}));
+  const Owned<cl_event> touched(
+      write_a_zero(context, handle(), "allocate " + format_bytes(bytes) + " of device memory"));
+  wipe();
+}
+
+void Buffer::wipe() {
+  const Owned<cl_event> filled(enqueue_zero(context_.chores.get(), {this, 0, size}));
+  // NVIDIA's driver would report the fill only after all running kernels, but a copy behind it at once.
+  context_.finish_chore(write_a_zero(context_, handle(), "zero memory"));
 }
 
 Buffer::Buffer(const Context& context, std::span<std::byte> pages)
@@ -57,7 +68,7 @@ Buffer::Buffer(const Context& context, std::span<std::byte> pages)
 Buffer::~Buffer() {
   try {
     cl_command_queue chores = context_.chores.get();
-    if (!is_host) context_.finish_chore(enqueue_zero(chores, {this, 0, size}));
+    if (!is_host) wipe();
     if (!pinned_) return;
     cl_event unmapped = nullptr;
     check(driver().clEnqueueUnmapMemObject(chores, handle(), pinned_, 0, nullptr, &unmapped),

@@ -27,6 +27,8 @@ class Buffer final : public Memory {
  private:
   using Views = std::map<std::pair<std::uint64_t, std::uint64_t>, Owned<cl_mem>>;
 
+  void wipe();
+
   const Context& context_;
   Owned<cl_mem> handle_;
   std::byte* pages_ = nullptr;

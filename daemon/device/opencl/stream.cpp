@@ -54,8 +54,8 @@ class Event final : public Fence {
  private:
   bool has_stamps() {
     if (has_stamps_ || !timed_.event) return has_stamps_;
-    // That a later command has ended does not make NVIDIA's driver give this one's stamps.
-    wait_until_ended(timed_.event.get());
+    // NVIDIA's driver may report a later copy first, and waiting for this would spin.
+    if (!has_ended(timed_.event.get())) return false;
     cl_ulong end = 0;
     return has_stamps_ = driver().clGetEventProfilingInfo(timed_.event.get(), CL_PROFILING_COMMAND_END,
                                                           sizeof end, &end, nullptr) == CL_SUCCESS;
