@@ -54,9 +54,17 @@ void write_span(const Span& to, const std::byte* from) {
   }
   despite_interruptions([&] {
     Staging staging(to);
-    if (const Lock lock(allocation.core->mutex()); to.bytes == allocation.bytes)
-      allocation.needs_zeroing = false;
-    staging.upload(from);
+    Lock lock(allocation.core->mutex());
+    const bool spares_zeroing =
+        to.bytes == allocation.bytes && std::exchange(allocation.needs_zeroing, false);
+    lock.unlock();
+    try {
+      staging.upload(from);
+    } catch (const Error&) {
+      lock.lock();
+      allocation.needs_zeroing |= spares_zeroing;
+      throw;
+    }
     try {
       to.check();
     } catch (const Error& error) {
