@@ -21,7 +21,8 @@ class Fusions : public std::enable_shared_from_this<Fusions> {
     std::uint32_t grid_z;  // its jobs' count of blocks along z
     std::uint32_t table_bytes;
 
-    auto operator<=>(const Variant&) const = default;  // NOLINT(modernize-use-nullptr)
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
+    auto operator<=>(const Variant&) const = default;
   };
 
   // `build` returns at once, and sees to it that `add` is called unless the kernel cannot be fused.

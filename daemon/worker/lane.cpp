@@ -67,7 +67,7 @@ bool Lane::launch(TimePoint now, bool may_launch) {
   std::optional<Command> lone_job;
   // Other queues get the device started too, before this one fills its window.
   const std::uint32_t enough = 2 * flight_.load().calls + 4;
-  while (may_launch && (starts_jobs_ || !is_between_jobs_) && has_room(flight_.load()) && has_commands() &&
+  while (may_launch && (starts_jobs_ || is_amid_job()) && has_room(flight_.load()) && has_commands() &&
          is_ready(commands_.pending().front()) && (!is_gated() || tenant_.gate->admits(pass_, now)) &&
          has_console()) {
     if (flight_.is_empty()) {
@@ -104,6 +104,12 @@ bool Lane::has_commands() {
     tenant_.expel(error);
   }
   return has_records();
+}
+
+bool Lane::is_amid_job() {
+  if (!has_commands()) return false;
+  const Command& next = commands_.pending().front();
+  return (!is_between_jobs_ || next.continues_job) && is_ready(next);
 }
 
 void Lane::cancel(std::uint64_t sequence) {
@@ -151,7 +157,7 @@ void Lane::skip_cancelled() {
 }
 
 void Lane::note_arrival(const Command& lone_job, TimePoint now) {
-  tempo_.arrived(lone_job.key, now);
+  tempo_.arrived(lone_job.key, now, facilities_.busy_lanes);
   if (options_.wait == Wait::automatic && !flight_.lookout())
     warm_up_time_ = rhythm_.arrived(lone_job.key, lone_job.kind == RecordKind::copy, now);
 }
@@ -220,7 +226,6 @@ void Lane::take_step(TimePoint now, bool is_alone) {
                     .load = plan.load,
                     .key = first.key,
                     .is_timed = plan.is_timed,
-                    .is_copy = first.to.memory != nullptr,
                     .has_output = first.may_print || (first.to.memory && first.to.memory->is_host),
                     .trial = std::move(trial)};
   Fence* const awaited = first.awaited ? fence_for(first) : nullptr;

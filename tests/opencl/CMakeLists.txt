@@ -11,7 +11,7 @@ add_executable(opencl_host host_main.cpp)
 target_link_libraries(opencl_host PRIVATE lull_test_opencl)
 
 # A sanitizer rules out deep binding, and has its own operator new.
-add_executable(opencl_clashing_host host_main.cpp $<$<NOT:$<BOOL:${LULL_SANITIZE}>>:clashing_symbols.cpp>)
+add_executable(opencl_clashing_host host_main.cpp $<$<NOT:$<BOOL:${LULL_SANITIZER_REPORTS}>>:clashing_symbols.cpp>)
 target_link_libraries(opencl_clashing_host PRIVATE lull_test_opencl)
 set_target_properties(opencl_clashing_host PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default)
 
