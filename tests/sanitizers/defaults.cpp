@@ -15,5 +15,7 @@ extern "C" {
 [[gnu::weak]] const char* __ubsan_default_options() { return LULL_FOR_ALL ":abort_on_error=1"; }
 
 [[gnu::weak]] const char* __tsan_default_options() { return LULL_FOR_ALL; }
+// Disguised as a GPU, PoCL writes completion words with memcpy, where a card's DMA would.
+[[gnu::weak]] const char* __tsan_default_suppressions() { return "race:pocl_exec_command"; }
 }
 #pragma GCC visibility pop
