@@ -21,12 +21,12 @@ struct OneKernel : Program {
   Kernel only;
 };
 
-Tenant furnished_tenant() {
-  Tenant tenant;
+std::unique_ptr<const Tenant> furnished_tenant() {
+  auto tenant = std::make_unique<Tenant>();
   for (const RegionId id : {host, device, image}) {
     auto memory = std::make_unique<Memory>(id == image ? 0 : 4096, id == host);
     memory->pixel_bytes = id == image ? 4 : 0;
-    tenant.regions.exchange(id, std::make_shared<Region>(Region{.memory = std::move(memory)}));
+    tenant->regions.exchange(id, std::make_shared<Region>(Region{.memory = std::move(memory)}));
   }
   auto program = std::make_unique<OneKernel>();
   Kernel& kernel = program->only;
@@ -47,7 +47,7 @@ Tenant furnished_tenant() {
   const Signature repeatable{"r", "r", {signature.parameters[0], signature.parameters[1]}};
   loaded->kernels.push_back(
       {KernelLayout(ProgramId(1), 2, repeatable, loaded->kernels[0].layout.limits), &kernel});
-  tenant.programs.exchange(ProgramId(1), loaded);
+  tenant->programs.exchange(ProgramId(1), loaded);
   return tenant;
 }
 
@@ -71,9 +71,9 @@ void check(const Command& command, const Launch& launch) {
 
 void decode(std::string_view input) {
   static const auto ring = std::make_unique<RingLayout>();
-  static const Tenant tenant = furnished_tenant();
+  static const auto tenant = furnished_tenant();
   static DeviceTraits traits;
-  static Commands commands(tenant, traits);
+  static Commands commands(*tenant, traits);
   if (input.empty() || input.size() > max_record_bytes) return;
   traits.uses_host_memory = input[0] & 1;
   input.copy(reinterpret_cast<char*>(ring->at(0)), input.size(), 1);
