@@ -23,6 +23,7 @@ class Governor {
   // Returns how many clients the target has.
   std::uint32_t steer(const wire::Steer& request, const wire::Devices& devices);
   void describe(wire::Status& status) const;
+  bool has_unsaved_rules() const { return book_.has_unsaved_rules(); }
 
   Sensors& sensors() { return sensors_; }
   // Throws unless one of the devices that `wanted` names has a sensor.

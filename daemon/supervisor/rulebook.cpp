@@ -4,6 +4,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "daemon/supervisor/saved_rules.hpp"
 #include "proto/fail.hpp"
 #include "proto/terms.hpp"
@@ -33,6 +35,12 @@ bool Rulebook::is_saved(const std::string& target) const {
   return saved_.contains(target) && saved_.at(target) == without_pause(rules_.at(target));
 }
 
+bool Rulebook::has_unsaved_rules() const {
+  return std::ranges::any_of(rules_, [&](const auto& rule) {
+    return is_lasting(rule.first) && (rule.second.is_paused || !is_saved(rule.first));
+  });
+}
+
 void Rulebook::change(const std::string& target, const RuleChange& change, pid_t process) {
   const bool is_known = rules_.contains(target);
   Terms terms = overlaid(is_known && !change.resets ? rules_[target] : Terms(), change.terms);
@@ -46,6 +54,10 @@ void Rulebook::change(const std::string& target, const RuleChange& change, pid_t
     if (!watched) fail_with_errno(fmt::format("follow process {}", process), ErrorCode::invalid_argument);
   }
   if (change.saves) {
+    if (!change.resets && read_saved_rules()[target] != (saved_.contains(target) ? saved_[target] : Terms()))
+      fail(ErrorCode::invalid_argument,
+           "the saved rule has changed since the daemon started; run `lull stop` to have it read, or replace "
+           "it with --reset");
     save_rule(target, without_pause(terms));
     saved_[target] = without_pause(terms);
   }

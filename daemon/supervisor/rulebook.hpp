@@ -15,6 +15,8 @@ class Rulebook {
 
   const Rules& rules() const { return rules_; }
   bool is_saved(const std::string& target) const;
+  // Whether any rule for later clients would end with the daemon.
+  bool has_unsaved_rules() const;
   // Why the saved rules are not in force, or empty.
   const std::string& problem() const { return problem_; }
 

@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <sstream>
 
 #include "proto/descriptor.hpp"
@@ -22,6 +23,8 @@ constexpr std::string_view before_target = " for ";
 constexpr std::size_t longest_file = 1 << 20;
 
 fs::path rules_file() {
+  // A system service cannot write to its user's home.
+  if (const char* state = std::getenv("LULL_RULES"); state && *state == '/') return state;
   const fs::path home = configuration_home();
   return home.empty() ? home : home / "lull/rules";
 }
@@ -71,6 +74,8 @@ Rules read_saved_rules() {
 }
 
 void save_rule(const std::string& target, const Terms& terms) {
+  // As it will be when it is read.
+  checked_target(target);
   if (!is_lasting(target))
     fail(ErrorCode::invalid_argument,
          "only a rule for a unit, group or device can be saved, since ids and pids do not outlast a restart");
@@ -92,7 +97,8 @@ void save_rule(const std::string& target, const Terms& terms) {
   std::string text = std::string(heading) + '\n';
   for (const auto& [name, each] : rules)
     if (each != Terms()) text += fmt::format("{}{}{}\n", to_text(each), before_target, name);
-  replace_file(file, text);
+  const fs::path behind_links = fs::weakly_canonical(file, shows_below);
+  replace_file(behind_links.empty() ? file : behind_links, text);
 }
 
 }  // namespace lull::daemon

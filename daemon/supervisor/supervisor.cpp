@@ -127,7 +127,7 @@ class Supervisor {
 
   void count_down_if_idle() {
     idle_ = nullptr;
-    if (settings_.idle_exit && connections_.empty())
+    if (settings_.idle_exit && connections_.empty() && !governor_.has_unsaved_rules())
       idle_ = loop_.after(*settings_.idle_exit, [this] { begin_to_stop(); });
   }
 

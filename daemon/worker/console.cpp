@@ -24,8 +24,12 @@ Console::Lease Console::claim(const Tenant& tenant) {
   return lease;
 }
 
-void Console::forget(const Tenant& tenant) {
+void Console::give_up_turn(const Tenant& tenant) {
   if (next_ == &tenant) next_ = nullptr;
+}
+
+void Console::forget(const Tenant& tenant) {
+  give_up_turn(tenant);
   if (owner_ != &tenant) return;
   owner_ = nullptr;
   print_to({});

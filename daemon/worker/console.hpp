@@ -15,6 +15,7 @@ class Console {
 
   // Null while it is another client's turn. Then ask again whenever a job has ended.
   Lease claim(const Tenant& tenant);
+  void give_up_turn(const Tenant& tenant);
   void forget(const Tenant& tenant);
 
  private:

@@ -68,8 +68,7 @@ bool Lane::launch(TimePoint now, bool may_launch) {
   // Other queues get the device started too, before this one fills its window.
   const std::uint32_t enough = 2 * flight_.load().calls + 4;
   while (may_launch && (starts_jobs_ || is_amid_job()) && has_room(flight_.load()) && has_commands() &&
-         is_ready(commands_.pending().front()) && (!is_gated() || tenant_.gate->admits(pass_, now)) &&
-         has_console()) {
+         is_ready(commands_.pending().front()) && passes_gate(now) && has_console()) {
     if (flight_.is_empty()) {
       fan_.note_idle();
       if (holds_one_job()) lone_job = commands_.pending().back();
@@ -198,6 +197,13 @@ void Lane::pop(std::size_t count, TimePoint now) {
 bool Lane::is_wait_over(const Command& wait) const {
   if (wait.record) return start_time(wait) <= Clock::now();
   return !wait.awaited || wait.awaited->flight_.launched() >= wait.awaited_sequence;
+}
+
+bool Lane::passes_gate(TimePoint now) {
+  if (!is_gated() || tenant_.gate->admits(pass_, now)) return true;
+  // Or the others could not print while this client is held back.
+  facilities_.console.give_up_turn(tenant_);
+  return false;
 }
 
 bool Lane::has_console() {

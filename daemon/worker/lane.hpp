@@ -96,6 +96,7 @@ class Lane {
   bool is_gated() const {
     return tenant_.gate && starts_jobs_ && commands_.pending().front().kind == RecordKind::launch;
   }
+  bool passes_gate(TimePoint now);
   void take_gated_step(TimePoint now, bool is_alone);
   // Whether what the next command prints would reach this client.
   bool has_console();

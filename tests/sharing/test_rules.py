@@ -199,6 +199,26 @@ def test_rules_that_cannot_be_read_are_reported_and_kept(lull, restart, scratch)
     assert (scratch / "lull/rules").read_text() == "lull rules 2\n"
 
 
+def test_saving_loses_no_edit_and_keeps_a_link(lull, restart, scratch):
+    restart()
+    kept = scratch / "dotfile"
+    kept.write_text("lull rules 1\nlimit=30% for group:g\n")
+    (scratch / "lull/rules").symlink_to(kept)
+    is_refused(lull("set", "group:g", "--priority", "low", "--save"), "has changed")
+    restart()
+    succeeds(lull("set", "group:g", "--priority", "low", "--save"))
+    assert kept.read_text() == "lull rules 1\npriority=low limit=30% for group:g\n"
+
+
+@pytest.mark.daemon_with("--idle-exit=2")
+def test_a_pause_keeps_an_idle_daemon_from_exiting(lull, daemon):
+    succeeds(lull("pause", "group:g"))
+    with pytest.raises(subprocess.TimeoutExpired):
+        daemon.process.wait(2.5)
+    succeeds(lull("resume", "group:g"))
+    assert daemon.process.wait(PATIENCE_SECONDS) == 0
+
+
 def test_a_hot_card_gets_no_kernels_until_it_has_cooled(prefix, daemon, lull, crunch, restart, scratch):
     (scratch / "libnvidia-ml.so.1").symlink_to(prefix / "lib/libmock_nvml.so")
     (celsius := scratch / "celsius").write_text("60")

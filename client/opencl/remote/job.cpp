@@ -46,8 +46,12 @@ cl_int Job::wait() const {
 // Nothing wakes us for this. The worker notes a record's launch after the driver's call.
 void Job::await_acceptance() const {
   detail::Lane& lane = track_->lane;
-  for (const TimePoint start = Clock::now(); !has_ended() && lane.timing(last_).sequence < last_;)
-    std::this_thread::sleep_for(std::clamp<Duration>((Clock::now() - start) / 8, 50us, 250ms));
+  for (const TimePoint start = Clock::now(); !has_ended() && lane.timing(last_).sequence < last_;) {
+    // The longest steps are for a client that is paused.
+    const Duration waited = Clock::now() - start;
+    std::this_thread::sleep_for(
+        std::clamp<Duration>(waited / 8, 50us, std::clamp<Duration>(waited / 256, 10ms, 250ms)));
+  }
   if (lane.refusal_among(last_, last_)) lane.throw_if_refused(last_);
 }
 
