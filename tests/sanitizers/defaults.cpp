@@ -6,7 +6,11 @@
 #pragma GCC visibility push(default)
 extern "C" {
 
-[[gnu::weak]] const char* __asan_default_options() { return LULL_FOR_ALL ":handle_abort=1"; }
+// Some tests link the client's code beside liblull, and so share `Solo`'s words with it. The leak check
+// crashes on its own record of a loaded library's thread-local memory.
+[[gnu::weak]] const char* __asan_default_options() {
+  return LULL_FOR_ALL ":handle_abort=1:detect_odr_violation=1:intercept_tls_get_addr=0";
+}
 
 [[gnu::weak]] const char* __lsan_default_options() { return "print_suppressions=0"; }
 [[gnu::weak]] const char* __lsan_default_suppressions() { return "leak:libpocl.so"; }
