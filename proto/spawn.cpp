@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -53,5 +55,7 @@ pid_t spawn(const Launchable& process) {
   if (status) fail_with_errno("start " + process.program.string(), ErrorCode::no_daemon);
   return pid;
 }
+
+Descriptor follow_process(pid_t process) { return Descriptor(int(::syscall(SYS_pidfd_open, process, 0))); }
 
 }  // namespace lull

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "proto/descriptor.hpp"
 #include "proto/environment.hpp"
 
 namespace lull {
@@ -21,5 +22,8 @@ struct Launchable {
 
 // Starts a process in a session of its own, in the root folder, with default signal handling.
 pid_t spawn(const Launchable& process);
+
+// Turns readable when the process has ended. Empty, with errno set, if it cannot be followed.
+Descriptor follow_process(pid_t process);
 
 }  // namespace lull

@@ -1,7 +1,6 @@
 #include "daemon/supervisor/connection.hpp"
 
 #include <spdlog/spdlog.h>
-#include <sys/syscall.h>
 
 #include <algorithm>
 
@@ -10,6 +9,7 @@
 #include "proto/limits.hpp"
 #include "proto/messages.hpp"
 #include "proto/opencl.pb.h"
+#include "proto/spawn.hpp"
 #include "proto/terms.hpp"
 
 namespace lull::daemon {
@@ -259,7 +259,7 @@ void Connection::leave_worker() {
 
 // A child that the client forked keeps its sockets open after it has died.
 void Connection::watch_process() {
-  if (Descriptor process(int(::syscall(SYS_pidfd_open, pid_, 0))); process)
+  if (Descriptor process = follow_process(pid_); process)
     process_exit_ = services_.loop.whenever_readable(std::move(process), [this] { end(); });
 }
 

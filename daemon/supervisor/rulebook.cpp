@@ -1,13 +1,12 @@
 #include "daemon/supervisor/rulebook.hpp"
 
 #include <spdlog/spdlog.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "daemon/supervisor/saved_rules.hpp"
 #include "proto/fail.hpp"
+#include "proto/spawn.hpp"
 #include "proto/terms.hpp"
 
 namespace lull::daemon {
@@ -50,7 +49,7 @@ void Rulebook::change(const std::string& target, const RuleChange& change, pid_t
          most_rules);
   Descriptor watched;
   if (process && !is_known) {
-    watched = Descriptor(int(::syscall(SYS_pidfd_open, process, 0)));
+    watched = follow_process(process);
     if (!watched) fail_with_errno(fmt::format("follow process {}", process), ErrorCode::invalid_argument);
   }
   if (change.saves) {

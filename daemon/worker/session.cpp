@@ -1,7 +1,6 @@
 #include "daemon/worker/session.hpp"
 
 #include <spdlog/spdlog.h>
-#include <sys/syscall.h>
 
 #include <thread>
 
@@ -10,6 +9,7 @@
 #include "daemon/worker/inspection.hpp"
 #include "proto/fail.hpp"
 #include "proto/messages.hpp"
+#include "proto/spawn.hpp"
 #include "proto/text.hpp"
 
 namespace lull::daemon {
@@ -111,7 +111,7 @@ void Session::send_attached() {
   attached.set_largest_region(device.traits().largest_region);
   channel_.send(reply, duplicate(setting_.engine.doorbell_page().descriptor()));
   reply.mutable_process();
-  channel_.send(reply, Descriptor(int(::syscall(SYS_pidfd_open, ::getpid(), 0))));
+  channel_.send(reply, follow_process(::getpid()));
 }
 
 void Session::end(const std::optional<Error>& reason) {
